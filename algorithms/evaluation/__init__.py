@@ -1,0 +1,1 @@
+"""From masks to scores: folds, scaling, classifiers, the cache and the fitness."""

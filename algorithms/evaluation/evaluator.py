@@ -1,0 +1,120 @@
+"""Cross-validated error rates of many feature subsets of one dataset."""
+
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_X_y
+
+from algorithms.arrays import Floats, Masks
+from algorithms.evaluation.cache import MaskCache
+from algorithms.evaluation.classifiers import make_predictor
+from algorithms.evaluation.folds import TRAIN_ONLY
+from algorithms.names import unknown
+
+Metric = Literal["accuracy", "balanced_accuracy"]
+PREDICTIONS_AT_ONCE = 2**22  # keeps a large batch's memory flat
+
+
+class SubsetEvaluator:
+    """Scores subsets of the columns of `X`, which is used as given: scale it and fill its gaps first.
+
+    `folds` holds a fold number per row; rows in fold -1 are trained on and never scored. `classifier` is "knn"
+    (with `k`), "svm" (RBF, with `C` and `gamma`; by default gamma is 1 / columns in the subset), another name from
+    `mothlight list classifiers`, or any scikit-learn classifier. `owners` gives each column's bit where several
+    columns are kept or dropped together.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        folds: ArrayLike,
+        classifier: Any = "knn",
+        *,
+        k: int = 5,
+        C: float = 1.0,
+        gamma: float | None = None,
+        metric: Metric = "accuracy",
+        owners: ArrayLike | None = None,
+    ) -> None:
+        values, labels = check_X_y(X, y, dtype=np.float64, copy=True)
+        _check_settings(k, C, gamma, metric)
+        self._classes, codes = np.unique(labels, return_inverse=True)
+        fold_of = _checked_folds(folds, len(codes))
+        self._owners = _checked_owners(owners, values.shape[1])
+        self._n_features = values.shape[1] if self._owners is None else int(self._owners.max()) + 1
+        self._predictor = make_predictor(values, codes, fold_of, classifier, k=k, C=C, gamma=gamma)
+        self._y, self._scored = codes.astype(np.int32), fold_of != TRAIN_ONLY
+        parts = codes if metric == "balanced_accuracy" else np.zeros_like(codes)
+        self._parts = [self._scored & (parts == part) for part in np.unique(parts[self._scored])]
+        self._cache = MaskCache(self._fresh_errors, self._n_features)
+
+    @property
+    def cache_hits(self) -> int:
+        """How many masks were answered without running the classifier."""
+        return self._cache.hits
+
+    def errors(self, masks: ArrayLike) -> Floats:
+        """(m, n_features) booleans to m error rates, pooled over the folds; inf for an empty mask."""
+        return self._cache(self._checked(masks))
+
+    def predictions(self, mask: ArrayLike) -> NDArray[Any]:
+        """The out-of-fold label of each scored row, in row order, for one non-empty mask."""
+        masks = self._checked([mask])
+        if not masks.any():
+            raise ValueError("an empty mask predicts nothing; select at least one feature")
+        return self._classes[self._predict(masks)[0, self._scored]]
+
+    def _predict(self, masks: Masks) -> NDArray[np.integer]:
+        return self._predictor.predict(np.ascontiguousarray(masks if self._owners is None else masks[:, self._owners]))
+
+    def _fresh_errors(self, masks: Masks) -> Floats:
+        step = max(1, PREDICTIONS_AT_ONCE // len(self._y))
+        errors = np.zeros(len(masks))
+        for start in range(0, len(masks), step):
+            wrong = self._predict(masks[start : start + step]) != self._y
+            for part in self._parts:
+                errors[start : start + step] += (wrong & part).sum(axis=1) / np.count_nonzero(part)
+        return errors / len(self._parts)
+
+    def _checked(self, masks: Any) -> Masks:
+        array = np.asarray(masks)
+        if array.ndim != 2 or array.shape[1] != self._n_features:
+            raise ValueError(f"masks have shape {array.shape}; expected (m, {self._n_features})")
+        if array.dtype != bool and not np.isin(array, (0, 1)).all():
+            raise ValueError("masks must hold booleans (or 0 and 1), not indices or probabilities")
+        return array.astype(bool, copy=False)
+
+
+def _check_settings(k: int, C: float, gamma: float | None, metric: str) -> None:
+    if not isinstance(k, Integral) or k < 1:
+        raise ValueError(f"k must be a whole number of at least 1, not {k!r}")
+    for name, value in ("C", C), ("gamma", 1.0 if gamma is None else gamma):
+        if not 0 < value < np.inf:
+            raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
+    if metric not in ("accuracy", "balanced_accuracy"):
+        raise ValueError(unknown("metric", metric, ("accuracy", "balanced_accuracy")))
+
+
+def _checked_folds(folds: ArrayLike, n_rows: int) -> NDArray[np.int64]:
+    """Folds renumbered from 0, with -1 kept."""
+    given = np.asarray(folds)
+    if given.shape != (n_rows,) or given.dtype.kind not in "iuf" or (given % 1 != 0).any():
+        raise ValueError(f"folds must be {n_rows} whole numbers, one per row; got {given.dtype} of shape {given.shape}")
+    if len(np.unique(given)) < 2:
+        raise ValueError("every row is in one fold, which leaves nothing to train on; give at least two folds")
+    numbered = np.full(n_rows, TRAIN_ONLY, dtype=np.int64)
+    numbered[given != TRAIN_ONLY] = np.unique(given[given != TRAIN_ONLY], return_inverse=True)[1]
+    return numbered
+
+
+def _checked_owners(owners: ArrayLike | None, n_columns: int) -> NDArray[np.int64] | None:
+    """None where each column is its own bit."""
+    if owners is None or np.array_equal(owners, np.arange(n_columns)):
+        return None
+    given = np.asarray(owners)
+    if given.shape != (n_columns,) or not np.array_equal(np.unique(given), np.arange(given.max() + 1)):
+        raise ValueError(f"owners must give each of the {n_columns} columns a bit, numbered from 0 without gaps")
+    return given.astype(np.int64)

@@ -1,0 +1,26 @@
+"""The rows that a search may see."""
+
+from dataclasses import dataclass
+
+from algorithms.arrays import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`X` is (n_rows, n_columns) and `y` holds class codes from 0.
+
+    `owners[column]` is the feature, and so the bit, that a column belongs to: an encoded text feature has several
+    columns. `groups` marks rows that must stay on one side of every split.
+    """
+
+    X: Floats
+    y: Integers
+    owners: Integers
+    groups: Integers | None = None
+
+    @property
+    def n_features(self) -> int:
+        return int(self.owners.max()) + 1
+
+    def take(self, index: Integers) -> "Rows":
+        return Rows(self.X[index], self.y[index], self.owners, None if self.groups is None else self.groups[index])

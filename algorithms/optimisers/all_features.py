@@ -1,0 +1,12 @@
+"""The reference that shows what selecting gains or loses."""
+
+import numpy as np
+
+from algorithms.definition import optimiser
+from algorithms.search import Search, Steps
+
+
+@optimiser
+def all_features(search: Search) -> Steps:
+    """Reference: keep every feature, whatever the size limit."""
+    yield np.ones((1, search.n_features), dtype=bool)

@@ -1,0 +1,70 @@
+"""Transfer functions: each turns a real value into the chance of setting or flipping a bit.
+
+S and V shapes: Mirjalili and Lewis (2013). U shapes: Mirjalili et al. (2020), capped at 1.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import erf
+
+from algorithms.arrays import Floats, Masks
+
+Rule = Literal["set", "flip"]
+Curve = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Transfer:
+    name: str
+    rule: Rule
+    probability: Curve
+    summary: str = ""
+
+    def __call__(self, values: Floats) -> Floats:
+        return self.probability(values)
+
+    def apply(self, fired: Masks, masks: Masks) -> Masks:
+        """The new bits, given where the draw fell below the probability."""
+        return fired if self.rule == "set" else masks ^ fired
+
+
+def transfer_function(*, rule: Rule, name: str | None = None) -> Callable[[Curve], Transfer]:
+    """Declare a function from an array of reals to probabilities. `rule` says what a successful draw does."""
+    if rule not in ("set", "flip"):
+        raise ValueError(f"unknown rule {rule!r}; choose from set, flip")
+
+    def declare(curve: Curve) -> Transfer:
+        label = name or curve.__name__.replace("_", "-")
+        return Transfer(label.lower(), rule, curve, (curve.__doc__ or "").strip().partition("\n")[0])
+
+    return declare
+
+
+def sigmoid(x: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)  # cannot overflow, and numpy vectorises tanh
+
+
+def _u_shape(power: float) -> Curve:
+    return lambda x: np.minimum(np.abs(x), 1.0) ** power
+
+
+TRANSFERS = {
+    transfer.name: transfer
+    for transfer in (
+        Transfer("s1", "set", lambda x: sigmoid(2 * x), "1 / (1 + exp(-2x))"),
+        Transfer("s2", "set", sigmoid, "1 / (1 + exp(-x))"),
+        Transfer("s3", "set", lambda x: sigmoid(x / 2), "1 / (1 + exp(-x/2))"),
+        Transfer("s4", "set", lambda x: sigmoid(x / 3), "1 / (1 + exp(-x/3))"),
+        Transfer("v1", "flip", lambda x: np.abs(erf(np.pi**0.5 / 2 * x)), "|erf(x sqrt(pi)/2)|"),
+        Transfer("v2", "flip", lambda x: np.abs(np.tanh(x)), "|tanh x|"),
+        Transfer("v3", "flip", lambda x: np.abs(x) / np.sqrt(1 + x * x), "|x| / sqrt(1 + x^2)"),
+        Transfer("v4", "flip", lambda x: np.abs(2 / np.pi * np.arctan(np.pi / 2 * x)), "|2/pi arctan(pi x/2)|"),
+        Transfer("u1", "flip", _u_shape(1.5), "min(1, |x|^1.5)"),
+        Transfer("u2", "flip", _u_shape(2), "min(1, x^2)"),
+        Transfer("u3", "flip", _u_shape(3), "min(1, |x|^3)"),
+        Transfer("u4", "flip", _u_shape(4), "min(1, x^4)"),
+    )
+}

@@ -1,0 +1,1 @@
+"""Sweeps: planning, running, storing and reporting."""

@@ -1,0 +1,51 @@
+"""A dataset as sweeps use it, and the request that names one."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from algorithms.evaluation.rows import Rows
+
+
+@dataclass(frozen=True)
+class DataRequest:
+    """`source` is a dataset's name or a file's path; the rest are the user's choices for it."""
+
+    source: str
+    target: str | None = None
+    group: str | None = None
+    drop: tuple[str, ...] = ()
+    force: tuple[str, ...] = ()
+    positive: str | None = None
+    labels: str | None = None  # a second file, for a matrix that holds no labels
+    sheet: str | None = None
+    split_by_row: bool = False  # ignore a named dataset's own groups
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`rows.X` is unscaled float64 with NaN for gaps. `rows.y` indexes `classes`, which are in sorted order."""
+
+    name: str
+    rows: Rows
+    feature_names: tuple[str, ...]  # one per bit
+    classes: tuple[str, ...]
+    positive: int | None  # an index into `classes` if there are two, else None
+    forced: tuple[int, ...] = ()  # bits that every subset must hold
+    credit: str = ""
+    account: tuple[str, ...] = ()  # what was read, changed and set aside, a sentence each
+    caveats: tuple[str, ...] = ()  # what a reader of its scores must know, shown beside the tables
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers all that can change a record."""
+        rows = self.rows
+        described = [rows.X.shape, self.feature_names, self.classes, self.positive, self.forced]
+        digest = hashlib.sha256(json.dumps(described).encode())
+        digest.update(np.ascontiguousarray(rows.X, dtype="<f8").data)
+        for codes in rows.y, rows.owners, rows.groups:
+            digest.update(b"-" if codes is None else codes.astype("<i8").tobytes())
+        return digest.hexdigest()[:32]

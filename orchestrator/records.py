@@ -1,0 +1,82 @@
+"""The stored format: one record per task, and the manifest that describes a sweep."""
+
+from typing import Any, TypedDict
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+Record = dict[str, Any]  # a missing column is stored as null
+
+_INDICES = pa.list_(pa.int32())
+_FLOATS = pa.list_(pa.float64())
+
+SCHEMA = pa.schema(
+    [
+        ("key", pa.string()),
+        ("status", pa.string()),  # "ok" or "failed"
+        ("error", pa.string()),
+        ("dataset", pa.string()),
+        ("data_digest", pa.string()),
+        ("algorithm", pa.string()),
+        ("transfer", pa.string()),
+        ("method", pa.string()),
+        ("params", pa.string()),  # JSON: every parameter of the algorithm
+        ("protocol", pa.string()),  # JSON: budget, folds, fitness and classifier settings
+        ("classifier", pa.string()),
+        ("seed", pa.int64()),
+        ("outer_fold", pa.int32()),  # null for a search on all rows
+        ("selected", _INDICES),
+        ("selected_names", pa.list_(pa.string())),
+        ("n_selected", pa.int32()),
+        ("n_features", pa.int32()),
+        ("fitness", pa.float64()),
+        ("search_accuracy", pa.float64()),
+        ("search_balanced_accuracy", pa.float64()),
+        ("search_sensitivity", pa.float64()),
+        ("search_specificity", pa.float64()),
+        ("test_accuracy", pa.float64()),
+        ("test_balanced_accuracy", pa.float64()),
+        ("test_sensitivity", pa.float64()),
+        ("test_specificity", pa.float64()),
+        ("test_f1", pa.float64()),
+        ("test_mcc", pa.float64()),
+        ("test_confusion", pa.list_(_INDICES)),  # [true class][predicted class]
+        ("n_test", pa.int32()),
+        ("svm_c", pa.float64()),
+        ("svm_gamma", pa.float64()),  # null where it is 1 / columns in the subset
+        ("evaluations", pa.int64()),
+        ("cache_hits", pa.int64()),
+        ("curve", _FLOATS),  # best fitness at each improvement, and at the end
+        ("curve_evaluations", pa.list_(pa.int64())),
+        ("front_error", _FLOATS),  # smallest subset first; null unless the algorithm keeps a front
+        ("front_selected", pa.list_(_INDICES)),
+        ("seconds", pa.float64()),
+        ("node", pa.string()),
+    ]
+)
+
+
+class DatasetEntry(TypedDict):
+    digest: str
+    n_samples: int
+    n_features: int
+    classes: list[str]
+    class_counts: list[int]
+    positive: int | None
+    grouped: bool
+    credit: str
+    account: list[str]
+    caveats: list[str]
+
+
+class Manifest(TypedDict):
+    """The content of `sweep.json`."""
+
+    format_version: int
+    name: str
+    spec: dict[str, Any]  # resolved: saved as YAML, it repeats the sweep
+    versions: dict[str, str]
+    datasets: dict[str, DatasetEntry]  # in table order
+    methods: list[str]  # labels, in table order
+    planned: int
