@@ -1,0 +1,47 @@
+"""Binary particle swarm (Kennedy and Eberhart, 1997), in the form of Mirjalili and Lewis (2013)."""
+
+import numpy as np
+
+from algorithms.arrays import Masks
+from algorithms.definition import optimiser
+from algorithms.optimisers.checks import check_at_least, check_between, check_population
+from algorithms.optimisers.draws import uniform
+from algorithms.optimisers.memory import Best
+from algorithms.search import Search, Steps
+
+
+@optimiser(transfer="s2")
+def bpso(
+    search: Search,
+    *,
+    population: int = 20,
+    w_start: float = 0.9,
+    w_end: float = 0.4,
+    c1: float = 2.0,
+    c2: float = 2.0,
+    v_max: float = 6.0,
+) -> Steps:
+    """Binary particle swarm: velocities pull each mask towards its own best and the swarm's."""
+    check_population(population)
+    check_between(0, 2, w_start=w_start, w_end=w_end)
+    check_at_least(0, c1=c1, c2=c2, v_max=v_max)
+    yield from swarm(search, search.random_masks(population), w_start, w_end, c1, c2, v_max)
+
+
+def swarm(search: Search, masks: Masks, w_start: float, w_end: float, c1: float, c2: float, v_max: float) -> Steps:
+    """The swarm's flight from `masks`, which may cover only some of the features."""
+    velocity = np.zeros(masks.shape, dtype=np.float32)
+    fitness = yield masks
+    own, own_fitness, leader = masks.copy(), fitness.copy(), Best(masks, fitness)
+    while True:
+        velocity *= w_start + (w_end - w_start) * search.progress
+        for strength, goal in (c1, own), (c2, leader.mask):
+            pull = uniform(search.rng, masks.shape, 0, strength)
+            pull *= goal.view(np.int8) - masks.view(np.int8)
+            velocity += pull
+        velocity.clip(-v_max, v_max, out=velocity)
+        masks = search.binarise(velocity, masks)
+        fitness = yield masks
+        improved = fitness < own_fitness
+        own[improved], own_fitness[improved] = masks[improved], fitness[improved]
+        leader.update(masks, fitness)
