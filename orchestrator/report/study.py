@@ -1,0 +1,108 @@
+"""From records to runs: one row of scores for each dataset, method and seed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from algorithms.evaluation.metrics import scores
+from algorithms.evaluation.stability import stability
+from orchestrator.records import SCHEMA, Manifest
+
+RUN = ["dataset", "method", "seed"]
+SEARCH_SCORES = ["search_accuracy", "search_balanced_accuracy", "search_sensitivity", "search_specificity"]
+TEST_SCORES = ["test_accuracy", "test_balanced_accuracy", "test_sensitivity", "test_specificity", "test_f1", "test_mcc"]
+_AVERAGED = [*SEARCH_SCORES, "fitness", "n_selected", "evaluations", "seconds"]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    manifest: Manifest
+    records: pd.DataFrame  # all of them, failures and final fits included
+    searches: pd.DataFrame  # the records behind `runs`
+    runs: pd.DataFrame  # complete runs only
+    methods: list[str]  # those with a complete run, in table order
+    datasets: list[str]
+    incomplete: int  # runs that have some of their outer folds, but not all
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        return self.manifest["spec"]
+
+    @property
+    def nested(self) -> bool:
+        return bool(self.spec["outer_folds"])
+
+    @property
+    def metric(self) -> str:
+        return "balanced_accuracy" if self.spec["metric"] == "balanced_accuracy" else "accuracy"
+
+    @property
+    def score(self) -> str:
+        """The column of `runs` by which methods are ranked."""
+        return f"{'test' if self.nested else 'search'}_{self.metric}"
+
+    @property
+    def score_name(self) -> str:
+        return f"{'held-out' if self.nested else 'search'} {self.metric.replace('_', ' ')}"
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        return self.records[self.records["status"] != "ok"]
+
+    @cached_property
+    def by_seed(self) -> dict[str, pd.DataFrame]:
+        """For each dataset, the ranking score with a row per seed and a column per method. NaN marks a missing run."""
+        return {
+            dataset: runs.pivot(index="seed", columns="method", values=self.score).reindex(columns=self.methods)
+            for dataset, runs in self.runs.groupby("dataset", sort=False)
+        }
+
+
+def read_study(records: pd.DataFrame, manifest: Manifest) -> Study:
+    records = _in_table_order(records.reindex(columns=SCHEMA.names), manifest)
+    searches = records[records["status"] == "ok"].astype(dict.fromkeys(_AVERAGED, float))
+    outer_folds, incomplete = manifest["spec"]["outer_folds"], 0
+    if outer_folds:
+        searches = searches[searches["outer_fold"].notna()]  # a final fit has seen every row
+        complete = searches.groupby(RUN)["outer_fold"].transform("nunique") == outer_folds
+        incomplete = len(searches.loc[~complete, RUN].drop_duplicates())
+        searches = searches[complete]
+    runs = searches.groupby(RUN, sort=False)[_AVERAGED].mean().reset_index()
+    if outer_folds:
+        runs = runs.join(_pool_folds(searches, manifest))
+    methods = [method for method in manifest["methods"] if (runs["method"] == method).any()]
+    study = Study(manifest, records, searches, runs, methods, list(runs["dataset"].unique()), incomplete)
+    if outer_folds:
+        runs["gap"] = runs[f"search_{study.metric}"] - runs[study.score]
+    return study
+
+
+def _in_table_order(records: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Tasks finish in any order, and sums of floats depend on theirs."""
+    orders = {"dataset": list(manifest["datasets"]), "method": manifest["methods"]}
+
+    def position(column: pd.Series) -> pd.Series:
+        order = orders.get(str(column.name))
+        return column.map({name: at for at, name in enumerate(order)}) if order else column
+
+    return records.sort_values([*RUN, "outer_fold"], key=position, ignore_index=True)
+
+
+def pooled_confusion(matrices: Any) -> np.ndarray:
+    return np.array([list(matrix) for matrix in matrices]).sum(axis=0)
+
+
+def _pool_folds(searches: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Held-out scores and stability of each run. `searches` holds whole runs, one after the other."""
+    folds = manifest["spec"]["outer_folds"]
+    datasets, matrices, subsets = (searches[column].to_numpy() for column in ("dataset", "test_confusion", "selected"))
+    pooled = []
+    for start in range(0, len(searches), folds):
+        run, entry = slice(start, start + folds), manifest["datasets"][datasets[start]]
+        held_out = scores(pooled_confusion(matrices[run]), entry["positive"])
+        agreement = stability(list(subsets[run]), entry["n_features"])
+        pooled.append({f"test_{name}": value for name, value in held_out.items()} | {"stability": agreement})
+    return pd.DataFrame(pooled, columns=[*TEST_SCORES, "stability"], dtype=float)

@@ -1,0 +1,129 @@
+"""A table apart from its format. The terminal, the page and every file are drawn from this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+ABSENT = "–"
+Style = Callable[[Any], str]
+
+
+def fixed(places: int) -> Style:
+    return lambda value: f"{value:z.{places}f}"
+
+
+def percent(value: float) -> str:
+    return f"{100 * value:z.2f}"
+
+
+def general(value: float) -> str:
+    return f"{value:z.4g}"
+
+
+def p_value(value: float) -> str:
+    return f"{value:.4f}" if value >= 1e-4 else f"{value:.1e}" if value > 1e-300 else "<1e-300"
+
+
+def one_line(text: object) -> str:
+    """A name without line breaks and control characters, which would steer a terminal or spoil XML."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+class Cell(NamedTuple):
+    text: str
+    spread: str = ""
+    mark: str = ""
+    best: bool = False
+    value: Any = None  # what the page sorts by
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.text, self.spread and f"± {self.spread}", self.mark]))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    key: str  # its name in CSV and Excel
+    title: str  # its name for readers; without one, it is only in CSV and Excel
+    values: Sequence[Any]
+    style: Style | None = None  # None for text
+    spread: Sequence[float] | None = None
+    best: Sequence[bool] | None = None
+    marks: Sequence[str] | None = None
+    foot: str = ""
+    dataset: str | None = None  # the one dataset that the whole column is about
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [self._cell(row, value) for row, value in enumerate(self.values)]
+
+    def _cell(self, row: int, value: Any) -> Cell:
+        if pd.isna(value):
+            return Cell(ABSENT)
+        if self.style is None:
+            return Cell(one_line(value))
+        spread = "" if self.spread is None or pd.isna(self.spread[row]) else self.style(self.spread[row])
+        return Cell(
+            self.style(value), spread, self.marks[row] if self.marks else "", bool(self.best and self.best[row]), value
+        )
+
+    @cached_property
+    def width(self) -> int:
+        """Characters needed if the title may wrap."""
+        return max(map(len, [*map(str, self.cells), *self.title.split(), self.foot]), default=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # of its files; never a user's text
+    title: str
+    columns: Sequence[Column]
+    notes: Sequence[str] = field(default_factory=list)
+    labels: int = 1  # leading columns that say what a row is about
+
+    @cached_property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if column.title]
+
+    @property
+    def row_datasets(self) -> Sequence[str] | None:
+        return self.columns[0].values if self.columns[0].key == "dataset" else None
+
+    @property
+    def has_foot(self) -> bool:
+        return any(column.foot for column in self.shown)
+
+    def blocks(self, width: int, padding: int, first: int = 0) -> list[list[Column]]:
+        """The shown columns from `first` on, cut into even groups that fit `width` and each repeat the labels."""
+        labels, rest = self.shown[first : self.labels], self.shown[self.labels :]
+        room = width + padding - sum(column.width + padding for column in labels)
+
+        def cut(most: int) -> list[list[Column]]:
+            groups: list[list[Column]] = [[]]
+            for column in rest:
+                needed = sum(member.width + padding for member in [*groups[-1], column])
+                if groups[-1] and (needed > room or len(groups[-1]) == most):
+                    groups.append([])
+                groups[-1].append(column)
+            return groups
+
+        fullest = cut(len(rest))
+        even = cut(-(-len(rest) // len(fullest)))
+        return [labels + group for group in (even if len(even) == len(fullest) else fullest)]
+
+    def data(self) -> list[Column]:
+        """Every column at full precision, with a mean and its deviation side by side."""
+        columns = []
+        for column in self.columns:
+            if column.spread is None:
+                columns.append(column)
+            else:
+                columns.append(Column(f"{column.key}_mean", "", column.values, column.style, best=column.best))
+                columns.append(Column(f"{column.key}_std", "", column.spread, column.style))
+        return columns
+
+
+def rows_of(columns: Sequence[Column]) -> list[tuple[Cell, ...]]:
+    return list(zip(*(column.cells for column in columns), strict=True))
