@@ -27,7 +27,7 @@ class DataRequest:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`rows.X` is unscaled float64 with NaN for gaps. `rows.y` indexes `classes`, which are in sorted order."""
+    """`rows.X` is unscaled float64 with NaN for gaps. `rows.y` indexes `classes`, which are in label order."""
 
     name: str
     rows: Rows
@@ -38,12 +38,21 @@ class Dataset:
     credit: str = ""
     account: tuple[str, ...] = ()  # what was read, changed and set aside, a sentence each
     caveats: tuple[str, ...] = ()  # what a reader of its scores must know, shown beside the tables
+    positions: tuple[int, ...] = ()  # each bit's index among the input's feature columns; 0, 1, ... if not given
+    n_input_features: int = 0  # those columns, counted before any was set aside
+
+    def __post_init__(self) -> None:
+        if not self.positions:
+            object.__setattr__(self, "positions", tuple(range(len(self.feature_names))))
+        if not self.n_input_features:
+            object.__setattr__(self, "n_input_features", self.positions[-1] + 1)
 
     @cached_property
     def digest(self) -> str:
         """Covers all that can change a record."""
         rows = self.rows
         described = [rows.X.shape, self.feature_names, self.classes, self.positive, self.forced]
+        described += [self.positions, self.n_input_features]
         digest = hashlib.sha256(json.dumps(described).encode())
         digest.update(np.ascontiguousarray(rows.X, dtype="<f8").data)
         for codes in rows.y, rows.owners, rows.groups:

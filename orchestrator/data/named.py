@@ -1,0 +1,161 @@
+"""The catalogue of named datasets. Importing it reads no data and loads no heavy library."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Named:
+    title: str
+    credit: str
+    shape: tuple[int, int, int]  # samples, features, classes
+    files: tuple[str, ...] = ()  # stacked in this order
+    target: str = "class"
+    positive: str | None = None
+    group: str | None = None
+    drop: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # join the account
+    caveats: tuple[str, ...] = ()  # shown beside scores
+
+    @property
+    def needs_download(self) -> bool:
+        return bool(self.files)
+
+
+_LJUBLJANA = "M. Zwitter and M. Soklic, Institute of Oncology, University Medical Centre, Ljubljana"
+_KURGAN = "K. J. Cios, L. A. Kurgan and L. S. Goodenday; Artificial Intelligence in Medicine 23(2):149-169, 2001"
+_SPECT_NOTES = ("The published training and test files are joined. Class 1 is taken to mean abnormal.",)
+
+NAMED: dict[str, Named] = {
+    "pima": Named(
+        "Pima diabetes",
+        "National Institute of Diabetes and Digestive and Kidney Diseases; V. Sigillito; Smith et al., 1988",
+        (768, 8, 2),
+        ("diabetes.arff",),
+        positive="tested_positive",
+        notes=("Zeros in plas, pres, skin, insu and mass stand for missing values; they stay zeros, as published.",),
+    ),
+    "lymphography": Named("Lymphography", _LJUBLJANA, (148, 18, 4), ("lymph.arff",)),
+    "wdbc": Named(
+        "Wisconsin diagnostic breast cancer",
+        "W. H. Wolberg, W. N. Street and O. L. Mangasarian, University of Wisconsin, 1995",
+        (569, 30, 2),
+        positive="malignant",
+    ),
+    "penglung": Named(
+        "PenglungEW lung microarray",
+        "H. Peng, F. Long and C. Ding; from scikit-feature (J. Li et al.)",
+        (73, 325, 7),
+        ("lung_small.mat",),
+        target="Y",
+    ),
+    "parkinson": Named(
+        "Parkinson's disease speech",
+        "C. O. Sakar et al., Applied Soft Computing 74:255-263, 2019; doi:10.24432/C5MS4X",
+        (756, 753, 2),
+        ("pd_speech_features.csv",),
+        positive="1",
+        group="id",
+        notes=("Class 1 is Parkinson's disease.",),
+    ),
+    "colon": Named(
+        "Colon tumour microarray",
+        "U. Alon et al., PNAS 96(12):6745-6750, 1999",
+        (62, 2000, 2),
+        ("alon.tar.gz",),
+        positive="2",
+        notes=("Class 1 is normal tissue and class 2 is tumour.",),
+    ),
+    "leukemia": Named(
+        "Leukemia microarray (ALL or AML)",
+        "T. R. Golub et al., Science 286:531-537, 1999; from scikit-feature (J. Li et al.)",
+        (72, 7129, 2),
+        ("ALLAML.mat",),
+        target="Y",
+        positive="2",
+        notes=("Class 1 is ALL and class 2 is AML, which is positive by convention only.",),
+    ),
+    "arrhythmia": Named(
+        "Cardiac arrhythmia",
+        "H. A. Guvenir, B. Acar and H. Muderrisoglu, 1998",
+        (452, 279, 13),
+        ("arrhythmia.arff",),
+    ),
+    "breast-cancer": Named(
+        "Breast cancer recurrence (Ljubljana)",
+        _LJUBLJANA,
+        (286, 9, 2),
+        ("breast.cancer.arff",),
+        positive="recurrence-events",
+    ),
+    "breast-w": Named(
+        "Wisconsin breast cancer (original)",
+        "W. H. Wolberg, University of Wisconsin Hospitals",
+        (699, 9, 2),
+        ("breast.w.arff",),
+        positive="malignant",
+    ),
+    "dermatology": Named("Dermatology", "N. Ilter and H. A. Guvenir, 1998", (366, 34, 6), ("dermatology.arff",)),
+    "heart-c": Named(
+        "Heart disease (Cleveland)",
+        "R. Detrano, A. Janosi, W. Steinbrunn and M. Pfisterer",
+        (303, 13, 2),
+        ("heart.c.arff",),
+        target="num",
+        positive=">50_1",
+    ),
+    "heart-statlog": Named(
+        "Heart disease (Statlog)",
+        "The Statlog project, through the UCI Machine Learning Repository",
+        (270, 13, 2),
+        ("heart.statlog.arff",),
+        positive="present",
+        caveats=("heart-statlog is generally taken to be a subset of heart-c, so the two are not independent.",),
+    ),
+    "hepatitis": Named(
+        "Hepatitis survival", "G. Gong, through B. Cestnik, 1988", (155, 19, 2), ("hepatitis.arff",), positive="DIE"
+    ),
+    "liver-disorders": Named(
+        "Liver disorders (BUPA), drinking from blood tests",
+        "BUPA Medical Research Ltd.; R. S. Forsyth, 1990",
+        (345, 5, 2),
+        ("liver-disorders.arff",),
+        target="drinks",
+        positive="3 or more",
+        drop=("selector",),
+        caveats=(
+            "liver-disorders holds no diagnosis, so the target is drinks >= 3. Scores do not compare with those of "
+            "papers that predict its `selector` column, which only marks a train/test split.",
+        ),
+    ),
+    "lung-cancer": Named(
+        "Lung cancer types",
+        "Z. Q. Hong and J. Y. Yang, Pattern Recognition 24(4):317-324, 1991; S. Aeberhard",
+        (32, 56, 3),
+        ("lung-cancer.arff",),
+    ),
+    "spect": Named(
+        "SPECT heart images (binary)",
+        _KURGAN,
+        (267, 22, 2),
+        ("spect.train.arff", "spect.test.arff"),
+        target="OVERALL_DIAGNOSIS",
+        positive="1",
+        notes=_SPECT_NOTES,
+    ),
+    "spectf": Named(
+        "SPECTF heart images (counts)",
+        _KURGAN,
+        (267, 44, 2),
+        ("SPECTF.train.txt", "SPECTF.test.txt"),
+        positive="1",
+        notes=_SPECT_NOTES,
+    ),
+    "wine": Named("Wine cultivars", "M. Forina et al., through the UCI repository and scikit-learn", (178, 13, 3)),
+    "synthetic-wide": Named(
+        "Synthetic: 10 planted features among 990 of noise",
+        "Generated by Mothlight from a fixed seed",
+        (100, 1000, 2),
+        positive="1",
+        caveats=("synthetic-wide is synthetic, not medical data: only its 10 planted features carry any signal.",),
+    ),
+}
