@@ -1,0 +1,138 @@
+"""The Parquet files under `runs/`: writing, reading, choosing one record per key, and merging.
+
+Parts are never changed. A merge writes its result before it deletes its sources, so a kill at any moment leaves
+at worst a record stored twice, which every reader resolves the same way.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from orchestrator.records import SCHEMA, Record
+from orchestrator.store.folders import Folder
+
+RUNS = "runs"
+IDENTITY = ["key", "status"]
+MERGED_BYTES = 16 * 2**20  # a merge holds its sources in memory, where they are several times larger
+
+Row = tuple[str, int]  # a part's name, and a row number in it
+
+
+class DamagedPartError(ValueError):
+    pass
+
+
+def to_table(records: Sequence[Record]) -> pa.Table:
+    return pa.Table.from_pylist([_encodable(record) for record in records], SCHEMA)
+
+
+def _encodable(record: Record) -> Record:
+    """A traceback can quote a file name that is not valid Unicode."""
+    error = record.get("error")
+    return {**record, "error": error.encode(errors="backslashreplace").decode()} if error else record
+
+
+def write_part(folder: Folder, table: pa.Table) -> str:
+    name = f"part-{time.time_ns():020d}-{uuid4().hex[:8]}.parquet"  # names sort from old to new
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    folder.write(f"{RUNS}/{name}", sink.getvalue().to_pybytes())
+    return name
+
+
+def list_parts(folder: Folder) -> dict[str, int]:
+    """Sizes by name, oldest first."""
+    entries = sorted(folder.sizes(RUNS).items())
+    return {name: size for name, size in entries if name.endswith(".parquet") and not name.startswith((".", "_"))}
+
+
+def read_part(folder: Folder, name: str, columns: Sequence[str] = SCHEMA.names) -> pa.Table:
+    """`columns` must include the key and status. One that the part lacks is null."""
+    # Fetched first and parsed afterwards, so that a failing disk or network is never taken for damage.
+    data = folder.read(f"{RUNS}/{name}")
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        table = file.read([column for column in columns if column in file.schema_arrow.names], use_threads=False)
+        filled = [table[column] if column in table.column_names else pa.nulls(len(table)) for column in columns]
+        table = pa.Table.from_arrays(filled, schema=pa.schema([SCHEMA.field(column) for column in columns]))
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise DamagedPartError(str(error).partition("\n")[0]) from None
+    if any(table[column].null_count for column in IDENTITY):
+        raise DamagedPartError("it holds rows without a key or status")
+    return table
+
+
+def read_parts(folder: Folder, columns: Sequence[str]) -> tuple[dict[str, pa.Table], list[str]]:
+    """The sound parts, oldest first, and the names of damaged ones. Safe while a writer commits and merges."""
+    tables: dict[str, pa.Table] = {}
+    damaged: list[str] = []
+    # A listing made during a merge can miss both its sources and its result, so there are always at least two.
+    listings_left = 2
+    while listings_left:
+        listings_left -= 1
+        for name in list_parts(folder).keys() - tables.keys() - set(damaged):
+            try:
+                tables[name] = read_part(folder, name, columns)
+            except DamagedPartError:
+                damaged.append(name)
+            except FileNotFoundError:
+                if name in list_parts(folder):  # a broken link, not a merge
+                    raise
+                listings_left = 2
+    return dict(sorted(tables.items())), sorted(damaged)
+
+
+def best_rows(tables: Mapping[str, pa.Table]) -> dict[str, Row]:
+    """The row that counts for each key: its first success, or else its latest failure."""
+    rows: dict[str, Row] = {}
+    succeeded = set()
+    for name, table in tables.items():
+        for number, (key, status) in enumerate(zip(table["key"].to_pylist(), table["status"].to_pylist(), strict=True)):
+            if key not in succeeded:
+                rows[key] = name, number
+                if status == "ok":
+                    succeeded.add(key)
+    return rows
+
+
+def merge(folder: Folder, names: Iterable[str]) -> None:
+    """Rewrite these parts as few files that hold each key once."""
+    identities = {}
+    for name in sorted(names):
+        try:
+            identities[name] = read_part(folder, name).select(IDENTITY)
+        except DamagedPartError:  # left where it is, for the next writer to set aside
+            continue
+    kept = defaultdict(list)
+    for name, number in best_rows(identities).values():
+        kept[name].append(number)
+    sizes = list_parts(folder)
+    for group in _groups({name: sizes[name] for name in identities}):
+        if len(group) == 1 and len(kept[group[0]]) == len(identities[group[0]]):
+            continue
+        tables = [_rows(read_part(folder, name), kept[name]) for name in group if kept[name]]
+        if tables:
+            write_part(folder, pa.concat_tables(tables))
+        for name in group:
+            folder.delete(f"{RUNS}/{name}")
+
+
+def _rows(table: pa.Table, numbers: list[int]) -> pa.Table:
+    return table if len(numbers) == len(table) else table.take(sorted(numbers))
+
+
+def _groups(sizes: Mapping[str, int]) -> Iterator[list[str]]:
+    group: list[str] = []
+    total = 0
+    for name, size in sizes.items():
+        if group and total + size > MERGED_BYTES:
+            yield group
+            group, total = [], 0
+        group.append(name)
+        total += size
+    if group:
+        yield group
