@@ -3,12 +3,23 @@
 from algorithms.definition import Optimiser
 from algorithms.optimisers.all_features import all_features
 from algorithms.optimisers.bda import bda
+from algorithms.optimisers.bde import bde
+from algorithms.optimisers.bfa import bfa
 from algorithms.optimisers.bgwo import bgwo
+from algorithms.optimisers.bhho import bhho
 from algorithms.optimisers.bmfo import bmfo
 from algorithms.optimisers.bpso import bpso
 from algorithms.optimisers.bssa import bssa
+from algorithms.optimisers.bwoa import bwoa
+from algorithms.optimisers.cso import cso
 from algorithms.optimisers.f_score import f_score
+from algorithms.optimisers.ga import ga
+from algorithms.optimisers.hsa import hsa
+from algorithms.optimisers.ma import ma
+from algorithms.optimisers.nsga2 import nsga2
 from algorithms.optimisers.random_search import random_search
+from algorithms.optimisers.sfe import sfe
+from algorithms.optimisers.sfe_pso import sfe_pso
 
 OPTIMISERS: dict[str, Optimiser] = {
     each.name: each
@@ -18,6 +29,17 @@ OPTIMISERS: dict[str, Optimiser] = {
         bgwo,
         bda,
         bssa,
+        bfa,
+        ga,
+        ma,
+        hsa,
+        sfe,
+        sfe_pso,
+        cso,
+        bwoa,
+        bhho,
+        bde,
+        nsga2,
         random_search,
         all_features,
         f_score,

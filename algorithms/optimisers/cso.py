@@ -1,0 +1,53 @@
+"""Competitive swarm optimiser for feature selection (Gu, Cheng and Jin, 2018)."""
+
+from typing import Literal
+
+import numpy as np
+
+from algorithms.arrays import Floats, Masks
+from algorithms.definition import optimiser
+from algorithms.limits import count_features
+from algorithms.optimisers.checks import check_between, check_population
+from algorithms.optimisers.draws import uniform
+from algorithms.search import Search, Steps
+from algorithms.transfer import sigmoid
+
+BOUNDS = {"threshold": (0.0, 1.0), "sigmoid": (-5.0, 5.0)}
+
+
+@optimiser
+def cso(
+    search: Search, *, population: int = 100, phi: float = 0.1, encoding: Literal["threshold", "sigmoid"] = "threshold"
+) -> Steps:
+    """Competitive swarm: particles meet in pairs, and each loser learns from its winner."""
+    check_population(population, smallest=2, even=True)
+    check_between(0, 1, phi=phi)
+    rng, (low, high) = search.rng, BOUNDS[encoding]
+    position = uniform(rng, (population, search.n_features), low, high)
+    velocity = np.zeros_like(position)
+    fitness = yield _decode(search, position, encoding)
+    while True:
+        first, second = rng.permutation(population).reshape(2, -1)
+        upset = fitness[second] < fitness[first]
+        winners, losers = np.where(upset, second, first), np.where(upset, first, second)
+        here = position[losers]
+        step = uniform(rng, here.shape) * velocity[losers]
+        step += uniform(rng, here.shape) * (position[winners] - here)
+        step += uniform(rng, here.shape, 0, phi) * (position.mean(axis=0) - here)
+        here += step
+        position[losers], velocity[losers] = here.clip(low, high, out=here), step
+        fitness[losers] = yield _decode(search, here, encoding)
+
+
+def _decode(search: Search, position: Floats, encoding: str) -> Masks:
+    """Past a size limit the highest positions stay: dropping at random would score a mask unrelated to them."""
+    masks = position > 0.5 if encoding == "threshold" else uniform(search.rng, position.shape) < sigmoid(position)
+    limits = search.limits
+    if limits.max_features is not None:
+        masks[:, list(limits.forced)] = False
+        room = limits.max_features - len(limits.forced)
+        for row in np.flatnonzero(count_features(masks) > room):
+            selected = np.flatnonzero(masks[row])
+            heights = position[row, selected]
+            masks[row, selected[heights < np.partition(heights, -room)[-room]]] = False
+    return masks

@@ -1,0 +1,29 @@
+"""A genetic algorithm in the style of Nekkaa and Boughaci (2015). Its operators and numbers are ours, not theirs."""
+
+import numpy as np
+
+from algorithms.definition import optimiser
+from algorithms.optimisers.checks import check_between, check_population
+from algorithms.optimisers.draws import choose, coins
+from algorithms.search import Search, Steps
+
+
+@optimiser
+def ga(search: Search, *, population: int = 20, crossover: float = 0.9) -> Steps:
+    """Genetic algorithm: tournaments, one-point crossover, one flip per child on average, and the best one kept."""
+    check_population(population, smallest=2)
+    check_between(0, 1, crossover=crossover)
+    rng, n_features, pairs = search.rng, search.n_features, population // 2
+    position = np.arange(n_features, dtype=np.int32)
+    masks = search.random_masks(population)
+    fitness = yield masks
+    while True:
+        first, second = rng.integers(population, size=(2, 2, pairs))
+        parents = masks[np.where(fitness[second] < fitness[first], second, first)]
+        cuts = rng.integers(1, max(2, n_features), size=pairs, dtype=np.int32)
+        cuts[rng.random(pairs) >= crossover] = n_features
+        children = choose(position < cuts[:, None], parents, parents[::-1]).reshape(-1, n_features)[: population - 1]
+        children ^= coins(rng, 1 / n_features, children.shape)
+        children_fitness = yield children
+        elite = [fitness.argmin()]
+        masks, fitness = np.concatenate([masks[elite], children]), np.concatenate([fitness[elite], children_fitness])
