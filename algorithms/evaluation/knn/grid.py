@@ -1,0 +1,27 @@
+"""The data rounded to 16-bit integers, on which distances are cheap and their error is known."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.arrays import Floats
+
+LONGEST = 46_000  # the longest distance allowed on the grid: its square fits an int32
+# Beyond these spans float64 squares may overflow or vanish, and the reference no longer follows true distances.
+HUGE, TINY = 1e140, 1e-120
+
+
+def to_grid(X: Floats) -> NDArray[np.int16]:
+    """`X` shifted column by column, multiplied by one common factor and rounded.
+
+    Data of extreme magnitude becomes all zeros. That rules no neighbour out, so float64 decides everything.
+    """
+    with np.errstate(over="ignore"):
+        offsets = X - X.min(axis=0)
+    spans = offsets.max(axis=0)
+    if not TINY < spans.max() < HUGE:
+        return np.zeros(X.shape, dtype=np.int16)
+    offsets -= offsets.mean(axis=0)
+    diameter = np.sqrt(min(np.square(spans).sum(), 4 * np.einsum("ij,ij->i", offsets, offsets).max()))
+    # Rounding can lengthen a distance by up to the root of the number of columns.
+    offsets *= min((LONGEST - np.sqrt(X.shape[1])) / diameter, 32_767 / np.abs(offsets).max())
+    return np.rint(offsets, out=offsets).astype(np.int16)
