@@ -47,8 +47,9 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)  # cannot overflow, and numpy vectorises tanh
 
 
-def _u_shape(power: float) -> Curve:
-    return lambda x: np.minimum(np.abs(x), 1.0) ** power
+def _u_shape(power: Curve) -> Curve:
+    """`power` is written with squares and roots, which are several times faster than a general power."""
+    return lambda x: power(np.abs(x).clip(0.0, 1.0))
 
 
 TRANSFERS = {
@@ -62,9 +63,9 @@ TRANSFERS = {
         Transfer("v2", "flip", lambda x: np.abs(np.tanh(x)), "|tanh x|"),
         Transfer("v3", "flip", lambda x: np.abs(x) / np.sqrt(1 + x * x), "|x| / sqrt(1 + x^2)"),
         Transfer("v4", "flip", lambda x: np.abs(2 / np.pi * np.arctan(np.pi / 2 * x)), "|2/pi arctan(pi x/2)|"),
-        Transfer("u1", "flip", _u_shape(1.5), "min(1, |x|^1.5)"),
-        Transfer("u2", "flip", _u_shape(2), "min(1, x^2)"),
-        Transfer("u3", "flip", _u_shape(3), "min(1, |x|^3)"),
-        Transfer("u4", "flip", _u_shape(4), "min(1, x^4)"),
+        Transfer("u1", "flip", _u_shape(lambda x: x * np.sqrt(x)), "min(1, |x|^1.5)"),
+        Transfer("u2", "flip", _u_shape(np.square), "min(1, x^2)"),
+        Transfer("u3", "flip", _u_shape(lambda x: x * x * x), "min(1, |x|^3)"),
+        Transfer("u4", "flip", _u_shape(lambda x: np.square(x * x)), "min(1, x^4)"),
     )
 }

@@ -10,7 +10,7 @@ import numpy as np
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import coins, coins_by_kind, uniform
+from algorithms.optimisers.draws import coins, coins_by_chance, coins_by_kind, uniform
 from algorithms.search import Search, Steps
 from algorithms.transfer import sigmoid
 
@@ -62,5 +62,5 @@ def _average_leaders(rng: np.random.Generator, wolves: Masks, leaders: Masks, a:
     total = np.zeros(len(live), dtype=np.float32)
     for leader in ahead:
         total += leader - uniform(rng, live.shape, -a, a) * np.abs(uniform(rng, live.shape, 0, 2) * leader - here)
-    moved.reshape(-1)[live] = uniform(rng, live.shape) < sigmoid(10 * (total / 3 - 0.5))
+    moved.reshape(-1)[live] = coins_by_chance(rng, sigmoid(10 * (total / 3 - 0.5)))
     return moved

@@ -10,7 +10,7 @@ import numpy as np
 from algorithms.arrays import Masks
 from algorithms.definition import optimiser
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import coins_by_kind, uniform
+from algorithms.optimisers.draws import coins_by_chance, coins_by_kind, uniform
 from algorithms.search import Search, Steps
 
 
@@ -63,5 +63,5 @@ def _spiral_draws(search: Search, apart: Masks, targets: Masks, spiral: float) -
     if len(moving):
         t = uniform(rng, moving.shape, -1 - search.progress, 1)
         z = np.exp(spiral * t) * np.cos(2 * np.pi * t) + targets.take(moving)
-        fired.reshape(-1)[moving] = uniform(rng, moving.shape) < search.transfer(z)
+        fired.reshape(-1)[moving] = coins_by_chance(rng, search.transfer(z))
     return fired

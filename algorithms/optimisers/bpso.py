@@ -5,7 +5,7 @@ import numpy as np
 from algorithms.arrays import Masks
 from algorithms.definition import optimiser
 from algorithms.optimisers.checks import check_at_least, check_between, check_population
-from algorithms.optimisers.draws import uniform
+from algorithms.optimisers.draws import binarise, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 
@@ -36,11 +36,11 @@ def swarm(search: Search, masks: Masks, w_start: float, w_end: float, c1: float,
     while True:
         velocity *= w_start + (w_end - w_start) * search.progress
         for strength, goal in (c1, own), (c2, leader.mask):
-            pull = uniform(search.rng, masks.shape, 0, strength)
-            pull *= goal.view(np.int8) - masks.view(np.int8)
-            velocity += pull
+            towards = goal.view(np.int8) - masks.view(np.int8)
+            apart = np.flatnonzero(goal ^ masks)  # no pull, and so no draw, elsewhere
+            np.add.at(velocity.reshape(-1), apart, uniform(search.rng, apart.shape, 0, strength) * towards.take(apart))
         velocity.clip(-v_max, v_max, out=velocity)
-        masks = search.binarise(velocity, masks)
+        masks = binarise(search, velocity, masks)
         fitness = yield masks
         improved = fitness < own_fitness
         own[improved], own_fitness[improved] = masks[improved], fitness[improved]

@@ -6,9 +6,9 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
-from algorithms.limits import count_features
+from algorithms.limits import count_features, fill_empty
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import uniform
+from algorithms.optimisers.draws import coins_by_chance, uniform
 from algorithms.search import Search, Steps
 from algorithms.transfer import sigmoid
 
@@ -25,7 +25,11 @@ def cso(
     rng, (low, high) = search.rng, BOUNDS[encoding]
     position = uniform(rng, (population, search.n_features), low, high)
     velocity = np.zeros_like(position)
-    fitness = yield _decode(search, position, encoding)
+    masks = _decode(search, position, encoding)
+    empty = ~masks.any(axis=1, keepdims=True)
+    fill_empty(masks, rng)
+    position[masks & empty] = high
+    fitness = yield masks
     while True:
         first, second = rng.permutation(population).reshape(2, -1)
         upset = fitness[second] < fitness[first]
@@ -41,7 +45,7 @@ def cso(
 
 def _decode(search: Search, position: Floats, encoding: str) -> Masks:
     """Past a size limit the highest positions stay: dropping at random would score a mask unrelated to them."""
-    masks = position > 0.5 if encoding == "threshold" else uniform(search.rng, position.shape) < sigmoid(position)
+    masks = position > 0.5 if encoding == "threshold" else coins_by_chance(search.rng, sigmoid(position))
     limits = search.limits
     if limits.max_features is not None:
         masks[:, list(limits.forced)] = False

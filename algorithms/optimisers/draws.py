@@ -1,4 +1,8 @@
-"""Random bits in bulk. On wide data, drawing them is most of what an optimiser costs."""
+"""Random bits in bulk. On wide data, drawing them is most of what an optimiser costs.
+
+Whether a uniform r is below a chance p is settled by r's first byte 255 times in 256, so the rest of r is drawn only
+when needed. The bits have the same distribution as `rng.random(shape) < p`, from an eighth of the random bytes.
+"""
 
 import math
 
@@ -6,8 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algorithms.arrays import Floats, Masks
+from algorithms.search import Search
 
 FEW = 4096  # below this many draws, the number of numpy calls matters more than the work per draw
+RARE = 1 / 64  # below this share, it is cheaper to go by index
 
 
 def uniform(rng: np.random.Generator, shape: tuple[int, ...], low: float = 0.0, high: float = 1.0) -> Floats:
@@ -17,7 +23,7 @@ def uniform(rng: np.random.Generator, shape: tuple[int, ...], low: float = 0.0, 
         values = rng.random(shape, dtype=np.float32)
         values *= high - low
     else:
-        words = _random_bytes(rng, 4 * size).view(np.uint32)
+        words = _random_bytes(rng, (4 * size,)).view(np.uint32)
         words >>= 8
         values = words.view(np.int32).astype(np.float32).reshape(shape)
         values *= (high - low) / 2**24
@@ -28,9 +34,31 @@ def uniform(rng: np.random.Generator, shape: tuple[int, ...], low: float = 0.0, 
 
 def coins(rng: np.random.Generator, chance: float, shape: tuple[int, ...]) -> Masks:
     """Independent bits, each 1 with the same `chance`."""
-    if math.prod(shape) < FEW:
+    size = math.prod(shape)
+    if size < FEW:
         return rng.random(shape) < chance
-    return coins_by_kind(rng, [chance], np.zeros(shape, dtype=np.uint8).reshape(1, -1)).reshape(shape)
+    if chance == 0.5:
+        return np.unpackbits(_random_bytes(rng, (-(-size // 8),)), count=size).view(bool).reshape(shape)
+    if chance < RARE:
+        bits = np.zeros(size, dtype=bool)
+        bits[rng.choice(size, rng.binomial(size, chance), replace=False, shuffle=False)] = True
+    else:
+        first, digit = _random_bytes(rng, (size,)), min(int(256 * chance), 255)
+        bits, ties = first < digit, np.flatnonzero(first == digit)
+        bits[ties] = rng.random(len(ties)) < 256 * chance - digit
+    return bits.reshape(shape)
+
+
+def coins_by_chance(rng: np.random.Generator, chances: Floats) -> Masks:
+    """Independent bits, each 1 with its own chance."""
+    if chances.size < FEW:
+        return rng.random(chances.shape) < chances
+    margin = np.float32(256) * chances.ravel()
+    margin -= _random_bytes(rng, margin.shape)
+    bits = margin >= 1
+    ties = np.flatnonzero((margin > 0) ^ bits)
+    bits[ties] = rng.random(len(ties)) < margin[ties]
+    return bits.reshape(chances.shape)
 
 
 def coins_by_kind(rng: np.random.Generator, chances: ArrayLike, kinds: NDArray) -> Masks:
@@ -42,17 +70,23 @@ def coins_by_kind(rng: np.random.Generator, chances: ArrayLike, kinds: NDArray) 
     if kinds.size < FEW:
         chance = table[kinds] if table.ndim == 1 else table[np.arange(len(kinds))[:, None], kinds]
         return rng.random(kinds.shape) < chance
-    # r < chance, one base-256 digit at a time: the first byte of r settles all but one comparison in 256.
-    scaled = 256 * np.fmin(np.fmax(table, 0.0), 1.0) * np.ones((len(kinds), 1))
-    digits = np.minimum(scaled, 255).astype(np.uint8)
-    digit = digits[:, :1]
-    for kind in range(1, digits.shape[1]):
-        digit = digit + (kinds == kind).view(np.uint8) * (digits[:, kind, None] - digits[:, :1])  # wraps, harmlessly
-    first = _random_bytes(rng, kinds.size).reshape(kinds.shape)
-    bits = first < digit
-    rows, columns = np.divmod(np.flatnonzero(first == digit), kinds.shape[1])
-    bits[rows, columns] = rng.random(len(rows)) < (scaled - digits)[rows, kinds[rows, columns]]
+    table = np.fmin(np.fmax(table, 0.0), 1.0) * np.ones((len(kinds), 1))  # a plug-in's curve may stray, or give NaN
+    if np.count_nonzero(kinds) < 4 * RARE * kinds.size and (table[:, 0] == table[0, 0]).all():
+        bits, unsettled = coins(rng, float(table[0, 0]), kinds.shape), np.flatnonzero(kinds != 0)
+    else:
+        digits = np.minimum(256 * table, 255).astype(np.uint8)
+        digit = digits[:, :1]
+        for kind in range(1, digits.shape[1]):  # faster than a look-up; the differences wrap round and back
+            digit = digit + (kinds == kind).view(np.uint8) * (digits[:, kind, None] - digits[:, :1])
+        first = _random_bytes(rng, kinds.shape)
+        bits, unsettled, table = first < digit, np.flatnonzero(first == digit), 256 * table - digits
+    bits.put(unsettled, rng.random(len(unsettled)) < table[unsettled // kinds.shape[1], kinds.take(unsettled)])
     return bits
+
+
+def binarise(search: Search, values: Floats, masks: Masks) -> Masks:
+    """`search.binarise`, with the cheaper draws."""
+    return search.transfer.apply(coins_by_chance(search.rng, search.transfer(values)), masks)
 
 
 def choose(where: Masks, these: Masks, others: Masks) -> Masks:
@@ -60,5 +94,6 @@ def choose(where: Masks, these: Masks, others: Masks) -> Masks:
     return others ^ (where & (these ^ others))
 
 
-def _random_bytes(rng: np.random.Generator, count: int) -> NDArray[np.uint8]:
-    return rng.integers(2**64, size=-(-count // 8), dtype=np.uint64).view(np.uint8)[:count]
+def _random_bytes(rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    size = math.prod(shape)
+    return rng.integers(2**64, size=-(-size // 8), dtype=np.uint64).view(np.uint8)[:size].reshape(shape)
