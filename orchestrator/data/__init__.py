@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from orchestrator.data.dataset import DataRequest, Dataset
     from orchestrator.data.load import load_dataset
+    from orchestrator.data.reading import read_table
 
-__all__ = ["DataRequest", "Dataset", "load_dataset"]
+__all__ = ["DataRequest", "Dataset", "load_dataset", "read_table"]
 
-_HOMES = {"DataRequest": "dataset", "Dataset": "dataset", "load_dataset": "load"}
+_HOMES = {"DataRequest": "dataset", "Dataset": "dataset", "load_dataset": "load", "read_table": "reading"}
 
 
 def __getattr__(name: str) -> Any:

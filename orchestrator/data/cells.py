@@ -1,0 +1,111 @@
+"""A grid of cells held as arrays, so that a wide file costs no work per column."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from algorithms.arrays import Floats, Integers, Masks
+
+Row = tuple[int, list[str]]  # its line in the file, counted from 1, and its cells
+
+NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+# A float would lose the leading zeros or last digits of a code, and 1.234 may yet turn out to mean 1234.
+_KEEPS_SPELLING = r"0\d+|\d{16,}"
+_MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+_BLOCK_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A cell has a number (else NaN), a spelling `words[code]` (else code 0, the empty word), both or neither."""
+
+    numbers: Floats
+    codes: Integers
+    words: np.ndarray
+
+    @classmethod
+    def of_numbers(cls, numbers: np.ndarray) -> "Cells":
+        return cls(np.asarray(numbers, dtype=float), np.zeros(numbers.shape, np.int32), np.array([""], dtype=object))
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Sequence[str]], width: int, *, dotted_thousands: bool = False) -> "Cells":
+        """Rows are taken a block at a time, so a file never exists whole as Python strings."""
+        return cls.of_text(_blocks(rows), width, dotted_thousands=dotted_thousands)
+
+    @classmethod
+    def of_text(cls, blocks: Iterable[pa.Array], width: int, *, dotted_thousands: bool = False) -> "Cells":
+        """`blocks` are strings that fill the grid row by row."""
+        special = f"{_KEEPS_SPELLING}|{_MAYBE_THOUSANDS}" if dotted_thousands else _KEEPS_SPELLING
+        numbers, codes = [np.empty(0)], [np.empty(0, np.int32)]
+        words, n_words = [pa.array([""], pa.large_string())], 1
+        for block in blocks:
+            text = pc.utf8_trim_whitespace(block.cast(pa.large_string()).fill_null(""))
+            is_number = matches(text, NUMBER)
+            is_spelt = ~is_number | matches(text, special)
+            spelt = text.filter(is_spelt).dictionary_encode()
+            numbers.append(floats(text, is_number))
+            codes.append(np.zeros(len(text), np.int32))
+            codes[-1][is_spelt] = spelt.indices.to_numpy() + n_words
+            words.append(spelt.dictionary)
+            n_words += len(spelt.dictionary)
+        distinct = pa.concat_arrays(words).dictionary_encode()
+        return cls(
+            np.concatenate(numbers).reshape(-1, width),
+            distinct.indices.to_numpy()[np.concatenate(codes)].reshape(-1, width),
+            distinct.dictionary.to_numpy(zero_copy_only=False),
+        )
+
+    @property
+    def gaps(self) -> Masks:
+        return np.isnan(self.numbers) & (self.codes == 0)
+
+    @property
+    def worded(self) -> Masks:
+        """Cells that hold something other than a number."""
+        return np.isnan(self.numbers) & (self.codes > 0)
+
+    def __getitem__(self, index: object) -> "Cells":
+        return Cells(self.numbers[index], self.codes[index], self.words)  # type: ignore[call-overload]
+
+    def transposed(self) -> "Cells":
+        return Cells(self.numbers.T, self.codes.T, self.words)
+
+    def joined(self, other: "Cells", axis: int) -> "Cells":
+        shifted = np.where(other.codes > 0, other.codes + len(self.words), 0)
+        return Cells(
+            np.concatenate([self.numbers, other.numbers], axis),
+            np.concatenate([self.codes, shifted], axis),
+            np.concatenate([self.words, other.words]),
+        )
+
+    def text(self) -> list[str]:
+        """One row or column as text, with "" for a gap."""
+        pairs = zip(self.words[self.codes].tolist(), self.numbers.tolist(), strict=True)
+        return [word or number_text(number) for word, number in pairs]
+
+
+def number_text(number: float) -> str:
+    return "" if number != number else repr(number + 0.0).removesuffix(".0")
+
+
+def matches(text: pa.Array, pattern: str) -> Masks:
+    return pc.match_substring_regex(text, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def floats(text: pa.Array, where: Masks) -> Floats:
+    numbers = np.full(len(text), np.nan)
+    numbers[where] = text.filter(where).cast(pa.float64()).to_numpy()
+    return numbers
+
+
+def _blocks(rows: Iterable[Sequence[str]]) -> Iterator[pa.Array]:
+    block: list[str] = []
+    for row in rows:
+        block.extend(row)
+        if len(block) >= _BLOCK_CELLS:
+            yield pa.array(block, pa.large_string())
+            block = []
+    yield pa.array(block, pa.large_string())

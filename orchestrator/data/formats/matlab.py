@@ -1,0 +1,82 @@
+"""MATLAB files up to version 7: one matrix, dense or sparse, and vectors with a value per sample."""
+
+import zlib
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.io.matlab import MatReadError, loadmat, whosmat
+
+from orchestrator.data import limits
+from orchestrator.data.cells import Cells
+from orchestrator.data.notation import interpret
+from orchestrator.data.table import Table, filled_names, numbered
+from orchestrator.data.wording import abbreviated, quoted
+
+_MATRIX_NAMES = ("x", "fea", "data", "features")
+_LABEL_NAMES = ("y", "gnd", "labels", "label", "class", "target")
+_NOT_NUMERIC = ("char", "cell", "struct", "object", "function", "opaque", "unknown")
+
+
+def read_matlab(path: Path) -> Table:
+    variables = _call(whosmat, path, chars_as_strings=True)
+    name = _matrix_name(path, variables)
+    shape = next(shape for variable, shape, _ in variables if variable == name)
+    limits.check_shape(path, *shape)
+    wanted = [variable for variable, size, _ in variables if prod(size) == max(size, default=0) and prod(size) in shape]
+    held = _call(loadmat, path, variable_names=[name, *wanted])
+    matrix = _dense(held[name])
+    if matrix.dtype.kind == "c":
+        raise ValueError(f"{path}: {quoted(name)} holds complex numbers; save their real parts or magnitudes")
+    vectors = {variable: _dense(held[variable]).ravel() for variable in wanted if variable != name}
+    target = next((variable for usual in _LABEL_NAMES for variable in vectors if variable.lower() == usual), None)
+    if target is None and (misfits := [found for found in variables if found[0].lower() in _LABEL_NAMES]):
+        raise ValueError(f"{path}: {_described(misfits)} must be a vector with one label per sample of {name} {shape}")
+
+    notes = []
+    if target is not None and len(vectors[target]) != len(matrix):
+        matrix = matrix.T
+        notes.append(f"{quoted(name)} has one column per label, so its columns are the samples.")
+    cells, names = Cells.of_numbers(matrix), list(filled_names([""] * matrix.shape[1], name))
+    for variable, values in vectors.items():
+        if len(values) == len(matrix):
+            cells = cells.joined(Cells.of_rows(([_text(value)] for value in values), 1), axis=1)
+            names.append(variable)
+    table = Table(str(path), tuple(names), cells, numbered(len(matrix)), usual_target=target, line_word="row")
+    return table.noting(*notes, *interpret(cells, names, table.lines))
+
+
+def _call(reader: Any, path: Path, **options: object) -> Any:
+    with path.open("rb") as stream:
+        try:
+            return reader(stream, **options)
+        except NotImplementedError:
+            raise ValueError(f"{path} is a MATLAB 7.3 file; save it again with save(..., '-v7')") from None
+        except (MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error) as error:
+            raise ValueError(f"{path} is empty, truncated or not a MATLAB file ({error}); get a fresh copy") from None
+
+
+def _matrix_name(path: Path, variables: list[tuple[str, tuple[int, ...], str]]) -> str:
+    numeric = {name: shape for name, shape, kind in variables if len(shape) == 2 and kind not in _NOT_NUMERIC}
+    usual = [name for usual in _MATRIX_NAMES for name in numeric if name.lower() == usual]
+    matrices = usual[:1] or [name for name, shape in numeric.items() if min(shape) > 1]
+    if len(matrices) != 1:
+        raise ValueError(
+            f"{path} holds {_described(variables) or 'nothing'}; it needs a numeric matrix X and a vector of labels Y"
+        )
+    return matrices[0]
+
+
+def _described(variables: list[tuple[str, tuple[int, ...], str]]) -> str:
+    return abbreviated(f"{quoted(name)} ({' x '.join(map(str, shape))} {kind})" for name, shape, kind in variables)
+
+
+def _dense(array: Any) -> np.ndarray:
+    return array.toarray() if sparse.issparse(array) else array
+
+
+def _text(value: Any) -> str:
+    """An entry of a cell array is itself an array."""
+    return " ".join(map(str, np.ravel(value).tolist()))

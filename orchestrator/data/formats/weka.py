@@ -1,0 +1,78 @@
+"""Weka's ARFF, dense or sparse."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import arff
+import numpy as np
+
+from orchestrator.data import limits
+from orchestrator.data.cells import Cells
+from orchestrator.data.formats.text import check_size, lines_of
+from orchestrator.data.notation import interpret
+from orchestrator.data.table import Table, filled_names
+
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+('(?:[^'\\]|\\.)*'|"[^"]*"|[^\s{]+)\s*(.*?)\s*""", re.IGNORECASE)
+_VALUE = r"""\s*('[^']*'|"[^"]*"|[^\s,'"{}]+)\s*"""
+_NOMINAL = re.compile(rf"\{{{_VALUE}(,{_VALUE})*\}}")
+
+
+def read_arff(path: Path) -> Table:
+    _check_size(path)
+    source = _Source(path)
+    lines: list[int] = []
+
+    def rows(data: Iterator[list[str]]) -> Iterator[list[str]]:
+        for values in data:
+            lines.append(source.line)
+            yield values
+
+    try:
+        read = arff.load(source, return_type=arff.DENSE_GEN)
+        names = filled_names([name for name, _ in read["attributes"]])
+        cells = Cells.of_rows(rows(read["data"]), len(names))
+    except arff.ArffException as error:
+        error.line = source.line
+        cause = "its number of values is not that of the attributes" if type(error) is arff.BadDataFormat else error
+        raise ValueError(
+            f"{path} is not valid ARFF at line {source.line}: {str(cause).rstrip('.')}; is it empty or truncated?"
+        ) from None
+    target = next((name for name in names if name.casefold() == "class"), names[-1])
+    table = Table(str(path), names, cells, np.array(lines), usual_target=target)
+    return table.noting(*interpret(cells, names, table.lines))
+
+
+def _check_size(path: Path) -> None:
+    """A sparse row is short in the file but full in memory, so the width comes from the attributes."""
+    rows = columns = 0
+    with closing(lines_of(path)) as lines:
+        for line in lines:
+            start = line.lstrip()[:10].lower()
+            columns += start == "@attribute"
+            rows += start[:1] not in ("", "%", "@")
+            limits.check_shape(path, rows, columns)
+    check_size(path, ",", spare_lines=limits.MAX_ROWS + columns)
+
+
+class _Source:
+    """Feeds the library, declaring all but nominal attributes as strings.
+
+    It would refuse dates and ranges such as `integer [1,10]`, and round a fraction in an integer attribute.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.line = 0
+
+    def __iter__(self) -> Iterator[str]:
+        for text in lines_of(self._path):
+            self.line += 1
+            if attribute := _ATTRIBUTE.fullmatch(text.rstrip()):
+                name, kind = attribute.groups()
+                if kind.lower() == "relational":
+                    raise ValueError(f"{self._path}: attribute {name} is relational; give one plain row per sample")
+                yield f"@attribute {name} {kind if _NOMINAL.fullmatch(kind) else 'string'}"
+            else:
+                yield "@relation data" if text.lstrip().lower().startswith("@relation") else text.strip()

@@ -1,0 +1,132 @@
+"""From the raw rows of a text file or sheet to a table: what lies around the data is skipped, ragged rows refused."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from orchestrator.data import limits
+from orchestrator.data.cells import Cells, Row
+from orchestrator.data.header import find_header, is_number
+from orchestrator.data.notation import interpret
+from orchestrator.data.table import Table, filled_names
+from orchestrator.data.wording import abbreviated, counted, quoted
+
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 200, 20, 1_000_000
+_SUMMARY = re.compile(r"(grand )?totals?:?|(sum|mean|average):?", re.IGNORECASE)
+
+
+def lay_out(path: Path, rows: Iterable[Row], expected: Collection[str], *, dotted_thousands: bool = False) -> Table:
+    rest = (row for row in rows if any(map(str.strip, row[1])))
+    head = _take_head(rest)
+    if not head:
+        raise ValueError(f"{path} is empty; it needs a header and one row per sample")
+    first_rows = [cells for _, cells in head]
+    width = Counter(map(len, first_rows[len(head) // 2 :])).most_common(1)[0][0]
+    header = find_header(first_rows, width, expected)
+    names = header.names or [""] * width
+    limits.check_shape(path, 0, len(names))
+
+    notes = []
+    if header.row:
+        notes.append(f"Skipped {counted(header.row, 'line')} above the table, from {_preview(first_rows[0])}.")
+    for line, cells in head[header.row + 1 : header.start]:
+        notes.append(f"Skipped line {line} as a second header line: {_preview(cells)}.")
+    if header.names is None:
+        notes.append(f"Found no header, so the columns are called column_1 to column_{width}.")
+    elif len(names) == width - 1 and _has_row_names(first_rows[header.start :]):
+        names = ["", *names]
+        notes.append("The header is one name short, so the first column is taken to hold row names, as R writes them.")
+
+    body = _Body(path, names, width, first_rows[header.start :], first_rows[header.row] if header.names else None)
+    cells = Cells.of_rows(body.rows(chain(head[header.start :], rest)), len(names), dotted_thousands=dotted_thousands)
+    if body.skipped:
+        notes.append(f"Skipped lines that hold a remark or repeat the header: {abbreviated(body.skipped)}.")
+    lines = np.array(body.lines, dtype=np.int64)
+
+    margins = cells.gaps.all(axis=0) & [not name.strip() for name in names]
+    if margins.any():
+        cells, names = cells[:, ~margins], [name for name, margin in zip(names, margins, strict=True) if not margin]
+    while len(lines) > 1 and _is_summary(cells):
+        notes.append(f"Skipped line {lines[-1]} as a summary of the rows above it.")
+        cells, lines = cells[:-1], lines[:-1]
+    table = Table(str(path), filled_names(names), cells, lines, tuple(notes), has_header=header.names is not None)
+    return table.noting(*interpret(cells, table.names, lines))
+
+
+class _Body:
+    """Passes on the rows of data, each as long as the header, and keeps their line numbers."""
+
+    def __init__(
+        self, path: Path, names: list[str], usual_width: int, first_rows: list[list[str]], header: list[str] | None
+    ) -> None:
+        self._path, self._header, self._width, self._usual_width = path, header, len(names), usual_width
+        self._named_width = max((place for place, name in enumerate(names, 1) if name.strip()), default=len(names))
+        # Where the last column has gaps, a spare empty cell may be a row that a stray separator has shifted.
+        self._last_is_filled = all(row[len(names) - 1].strip() for row in first_rows if len(row) >= len(names))
+        self.lines: list[int] = []
+        self.skipped: list[int] = []
+
+    def rows(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+        previous, after_break = 0, False
+        for line, cells in rows:
+            after_break = line > previous + 1 or (after_break and self.skipped[-1:] == [previous])
+            previous = line
+            if cells == self._header or self._is_remark(cells, after_break):
+                self.skipped.append(line)
+                continue
+            self.lines.append(line)
+            limits.check_shape(self._path, len(self.lines), self._width)
+            yield cells if len(cells) == self._width else self._fitted(line, cells)
+
+    def _is_remark(self, cells: list[str], after_break: bool) -> bool:
+        first, short = cells[0].strip(), len(cells) < self._named_width
+        if short and (first.startswith("#") or (after_break and not any(map(is_number, cells)))):
+            return True
+        is_prose = (" " in first or first.startswith("#")) and not is_number(first)
+        return is_prose and (short or self._width > 2) and not any(map(str.strip, cells[1:]))
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        if len(cells) < self._width:
+            if len(cells) == self._usual_width >= self._named_width:
+                return cells + [""] * (self._width - len(cells))
+            cause = "is the file truncated, or a separator missing?"
+        else:
+            expected = len(cells) == self._usual_width or self._last_is_filled
+            if expected and not any(map(str.strip, cells[self._width :])):
+                return cells[: self._width]
+            cause = "a value that holds the separator, such as a decimal comma, needs double quotes around it"
+        raise ValueError(
+            f"{self._path}: line {line} has {counted(len(cells), 'cell')} but the table has "
+            f"{counted(self._width, 'column')}; {cause}"
+        )
+
+
+def _take_head(rows: Iterator[Row]) -> list[Row]:
+    head, size = [], 0
+    for row in rows:
+        head.append(row)
+        size += len(row[1])
+        if len(head) >= _HEAD_ROWS or (size >= _HEAD_CELLS and len(head) >= _FEWEST_HEAD_ROWS):
+            break
+    return head
+
+
+def _has_row_names(rows: list[list[str]]) -> bool:
+    """Distinct words or a count, not measurements: those would mean that a decimal comma has split a column."""
+    firsts = [row[0].strip() for row in rows]
+    counts_up = all(first.isdecimal() for first in firsts) and firsts == sorted(firsts, key=lambda f: (len(f), f))
+    distinct = len(set(firsts)) == len(firsts)
+    return distinct and (counts_up or not any(map(is_number, firsts))) and any(row[-1].strip() for row in rows)
+
+
+def _is_summary(cells: Cells) -> bool:
+    code = cells.codes[-1, 0]
+    return bool(_SUMMARY.fullmatch(cells.words[code])) and code not in cells.codes[:-1, 0]
+
+
+def _preview(cells: list[str]) -> str:
+    return quoted(", ".join(cell.strip() for cell in cells if cell.strip()))

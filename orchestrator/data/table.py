@@ -1,0 +1,98 @@
+"""Named columns of cells: what every file format is read into."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+
+from algorithms.arrays import Floats, Integers
+from orchestrator.data.cells import Cells
+from orchestrator.data.wording import listed, quoted
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` is (len(lines), len(names)). Names are distinct and never empty."""
+
+    source: str  # how messages name the file
+    names: tuple[str, ...]
+    cells: Cells
+    lines: Integers  # where each row is in the file, counted from 1
+    notes: tuple[str, ...] = ()  # what was skipped or reinterpreted, a sentence each
+    has_header: bool = True
+    usual_target: str | None = None  # where the format has a convention
+    line_word: str = "line"  # what `lines` counts
+
+    def __post_init__(self) -> None:
+        if not len(self.lines):
+            raise ValueError(f"{self.source} has no rows of data; it needs one row per sample")
+        if len(set(self.names)) < len(self.names):
+            repeated = (name for name, count in Counter(self.names).items() if count > 1)
+            raise ValueError(f"{self.source} has duplicate column names: {listed(repeated)}; give each its own name")
+
+    def text(self, column: int) -> list[str]:
+        """A column's cells as text, with "" for a gap."""
+        return self.cells[:, column].text()
+
+    def numbers(self, column: int) -> Floats:
+        """A column's cells as float64, with NaN for a gap. A word or an infinity is a ValueError naming its cell."""
+        cells = self.cells[:, column]
+        if (bad := cells.worded | np.isinf(cells.numbers)).any():
+            raise ValueError(
+                f"{self.source}: {self.describe(int(bad.argmax()), column)} is not a finite number, or is ambiguous; "
+                "write it like 1234.5, or leave it empty"
+            )
+        return cells.numbers.copy()
+
+    def find(self, name: str, role: str = "column") -> int:
+        """The column called `name`: exactly, else ignoring letter case and outer spaces."""
+        alike = self._by_folded_name.get(name.strip().casefold(), [])
+        found = [column for column in alike if self.names[column] == name.strip()] or alike
+        if len(found) == 1:
+            return found[0]
+        if found:
+            choices = listed(self.names[column] for column in found)
+            raise ValueError(f"{role} {quoted(name)} could be any of {choices} in {self.source}; give it exactly")
+        near = get_close_matches(name.strip().casefold(), self._by_folded_name)
+        hint = f" (did you mean {listed(self.names[self._by_folded_name[key][0]] for key in near)}?)" if near else ""
+        cause = "its columns are" if self.has_header else "it has no header, so its columns are called"
+        shown = listed(self.names, 30) if len(self.names) <= 30 else self._first_and_last_names()
+        raise ValueError(f"{role} {quoted(name)} is not in {self.source}{hint}; {cause} {shown}")
+
+    def has(self, name: str) -> bool:
+        return name.strip().casefold() in self._by_folded_name
+
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]}"
+
+    def describe(self, row: int, column: int) -> str:
+        (value,) = self.cells[row : row + 1, column].text()
+        return f"{quoted(value)} in column {quoted(self.names[column])}, {self.place(row)}"
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            columns.setdefault(name.casefold(), []).append(column)
+        return columns
+
+    def _first_and_last_names(self) -> str:
+        return f"{listed(self.names[:5])}, ..., {listed(self.names[-3:])} ({len(self.names):,} in all)"
+
+
+def filled_names(names: Sequence[str], stem: str = "column") -> tuple[str, ...]:
+    """Names on one line each. A nameless column is called after its place, counted from 1."""
+    return tuple(" ".join(name.strip().splitlines()) or f"{stem}_{place}" for place, name in enumerate(names, 1))
+
+
+def numbered(count: int) -> Integers:
+    return np.arange(1, count + 1)
