@@ -16,6 +16,7 @@ from algorithms.optimisers.f_score import f_score
 from algorithms.optimisers.ga import ga
 from algorithms.optimisers.hsa import hsa
 from algorithms.optimisers.ma import ma
+from algorithms.optimisers.mothlight import mothlight
 from algorithms.optimisers.nsga2 import nsga2
 from algorithms.optimisers.random_search import random_search
 from algorithms.optimisers.sfe import sfe
@@ -24,6 +25,7 @@ from algorithms.optimisers.sfe_pso import sfe_pso
 OPTIMISERS: dict[str, Optimiser] = {
     each.name: each
     for each in (
+        mothlight,
         bmfo,
         bpso,
         bgwo,
