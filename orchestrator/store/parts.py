@@ -4,6 +4,7 @@ Parts are never changed. A merge writes its result before it deletes its sources
 at worst a record stored twice, which every reader resolves the same way.
 """
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -42,6 +43,10 @@ def write_part(folder: Folder, table: pa.Table) -> str:
     pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
     folder.write(f"{RUNS}/{name}", sink.getvalue().to_pybytes())
     return name
+
+
+def is_ours(name: str) -> bool:
+    return re.fullmatch(r"part-\d{20}-[0-9a-f]{8}\.parquet", name) is not None
 
 
 def list_parts(folder: Folder) -> dict[str, int]:

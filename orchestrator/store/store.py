@@ -93,7 +93,7 @@ class Store:
         entries = sorted(name for name in self._entries() if not name.startswith(_HARMLESS))
         if MANIFEST in entries:
             self._plan()
-        elif entries:
+        elif entries and not (parts.RUNS in entries and any(map(parts.is_ours, self._entries(parts.RUNS)))):
             raise ValueError(
                 f"{self} holds other files (such as {entries[0]!r}) and no {MANIFEST}; "
                 "give --out a new or empty folder, or that of an earlier sweep"
@@ -126,9 +126,9 @@ class Store:
         with self._explaining("write to"):
             self._folder.replace_tree(name, Path(source))
 
-    def _entries(self) -> dict[str, int]:
+    def _entries(self, under: str = "") -> dict[str, int]:
         with self._explaining("read"):
-            return self._folder.sizes()
+            return self._folder.sizes(under)
 
     def _plan(self) -> dict[str, Any]:
         if not self.exists():
@@ -148,8 +148,8 @@ class Store:
                 "reads; upgrade Mothlight to open it"
             )
         raise ValueError(
-            f"{self}/{MANIFEST} is damaged or is not Mothlight's; choose another --out, or move that folder's "
-            f"{parts.RUNS}/ into a new sweep's folder to keep its records"
+            f"{self}/{MANIFEST} is damaged or is not Mothlight's; choose another --out, or, if this was a sweep, "
+            "delete that one file and run it again: its records are kept"
         )
 
     def _read(self, columns: Sequence[str]) -> dict[str, pa.Table]:

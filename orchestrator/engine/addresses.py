@@ -1,0 +1,59 @@
+"""Checking the addresses that users give, before Ray spends minutes retrying a wrong one."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+CONNECT_SECONDS = 5
+
+
+def check_cluster_address(address: str) -> None:
+    """For `sweep --address`: `auto`, or the head's `host:port`."""
+    _refuse_ray_client(address)
+    if address.lower().startswith(("http://", "https://")):
+        raise ValueError(
+            f"{address} is a Jobs address, which is for `mothlight submit`; `sweep --address` runs on one of the "
+            "cluster's nodes and takes `auto` or the head's host:port, such as 10.0.0.5:6379"
+        )
+    if address != "auto" and ("/" in address or None in _host_and_port(address)):
+        raise ValueError(f"--address must be `auto` or the head's host:port, such as 10.0.0.5:6379, not {address!r}")
+
+
+def jobs_url(address: str) -> str:
+    """For `submit --address`: the URL of the cluster's Jobs server."""
+    _refuse_ray_client(address)
+    url = address if "://" in address else f"http://{address}"
+    if not url.startswith(("http://", "https://")) or None in _host_and_port(url) or address == "auto":
+        raise ValueError(f"--address must be the cluster's Jobs URL, such as http://127.0.0.1:8265, not {address!r}")
+    return url.rstrip("/")
+
+
+def check_reachable(address: str, advice: str) -> None:
+    try:
+        socket.create_connection(_host_and_port(address), CONNECT_SECONDS).close()  # type: ignore[arg-type]
+    except OSError as error:
+        raise ConnectionError(f"nothing answers at {address} ({error.strerror or error}); {advice}") from None
+
+
+def is_loopback(address: str) -> bool:
+    host = _host_and_port(address)[0]
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def _host_and_port(address: str) -> tuple[str | None, int | None]:
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        return parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+    except ValueError:
+        return None, None
+
+
+def _refuse_ray_client(address: str) -> None:
+    if address.lower().startswith("ray://"):
+        raise ValueError(
+            f"{address} is a Ray Client address, and a sweep would end with its first lost connection; use "
+            "`mothlight submit --address http://HEAD:8265`, or `mothlight sweep --address auto` on one of the nodes"
+        )

@@ -1,0 +1,148 @@
+"""Starting a private Ray, or joining a cluster, and leaving nothing behind. Relies on Ray 2.61's internals."""
+
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import ray
+from ray._private import ray_constants, services, utils
+from ray._private.node import Node
+from ray._raylet import AuthenticationTokenLoader, Config
+from ray.exceptions import AuthenticationError
+from ray.job_config import JobConfig
+
+from orchestrator.engine.addresses import check_reachable
+from orchestrator.engine.settings import LOOPBACK, ONE_THREAD
+from orchestrator.engine.shipping import copy_code
+
+LONGEST_TEMP_ROOT = 24  # bytes: Ray's sockets go below it, and a socket's path is limited to 103 on macOS
+TOKEN_ADVICE = "set RAY_AUTH_TOKEN to the content of ~/.ray/auth_token on the head, or RAY_AUTH_TOKEN_PATH to a copy"
+
+
+class _Job(JobConfig):
+    """Ray puts the current directory first on every worker's path, where a user's algorithms.py would hide ours."""
+
+    def __init__(self, import_path: list[str]) -> None:
+        super().__init__()
+        self._import_path = import_path
+
+    def _serialize(self) -> bytes:
+        self._py_driver_sys_path = self._import_path[::-1]  # workers insert them at the front, one by one
+        return super()._serialize()
+
+
+@contextmanager
+def private(cpus: int | None) -> Iterator[None]:
+    """A Ray on loopback for this process alone. The environment must hold `settings.private_ray()`."""
+    with ExitStack() as stack:
+        stack.enter_context(_obeying_environment())
+        temp = stack.enter_context(_short_temp_folder())
+        stack.callback(_stop_private)
+        # The API server probes cloud metadata addresses even with the dashboard off. The other two only cost time.
+        with patch.multiple(Node, start_api_server=_nothing, start_monitor=_nothing, start_log_monitor=_nothing):
+            _init(
+                address="local",
+                num_cpus=cpus or _usable_cpus(),
+                num_gpus=0,
+                include_dashboard=False,
+                _temp_dir=temp,
+                job_config=_Job([str(Path(entry).absolute()) for entry in sys.path]),
+            )
+        yield
+
+
+@contextmanager
+def joined(address: str) -> Iterator[None]:
+    """Join a running cluster from one of its nodes, and give its workers this very code."""
+    with _obeying_environment(), tempfile.TemporaryDirectory() as staging:
+        address = _find_cluster() if address == "auto" else address
+        check_reachable(address, "start the head with `ray start --head`, and give the host:port that it prints")
+        # A submitted job has its code and variables already, and Ray refuses to be told them twice.
+        submitted = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+        runtime_env = None if submitted else {"py_modules": copy_code(Path(staging)), "env_vars": ONE_THREAD}
+        try:
+            try:
+                _init(address=address, runtime_env=runtime_env, job_config=_Job([]))
+            except AuthenticationError:
+                raise PermissionError(f"the cluster at {address} needs its own token; {TOKEN_ADVICE}") from None
+            except (RuntimeError, ConnectionError) as error:
+                raise ConnectionError(
+                    f"cannot join the cluster at {address}: {' '.join(str(error).split())} Run this on one of its "
+                    "nodes, with the same Ray and Python versions, or use `mothlight submit`"
+                ) from None
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _find_cluster() -> str:
+    # Bare `auto` would also trust a file that a dead cluster leaves behind, and retry it for minutes.
+    found = {os.environ["RAY_ADDRESS"]} if os.environ.get("RAY_ADDRESS", "auto") != "auto" else None
+    found = found or services.find_gcs_addresses()
+    if len(found) != 1:
+        seen = f"several clusters ({', '.join(sorted(found))})" if found else "no cluster"
+        raise ValueError(f"--address auto found {seen} on this machine; give the head's host:port, or leave it out")
+    return next(iter(found))
+
+
+def _init(**options: Any) -> None:
+    with patch.object(utils, "set_sigterm_handler", _nothing):
+        ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+
+
+def _nothing(*arguments: object, **options: object) -> None:
+    pass
+
+
+@contextmanager
+def _obeying_environment() -> Iterator[None]:
+    """Ray reads these settings once, and may have been imported, or run, before they were made."""
+    loopback = LOOPBACK.items() <= os.environ.items()
+    reread_token()
+    with patch.multiple(ray_constants, ENABLE_RAY_CLUSTER=not loopback, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False):
+        yield
+
+
+def reread_token() -> None:
+    Config.initialize("")
+    AuthenticationTokenLoader.instance().reset_cache()
+
+
+def _usable_cpus() -> int:
+    """Ray honours a container's quota but not the affinity that SLURM and taskset impose."""
+    quota = max(1, int(utils.get_num_cpus(override_docker_cpu_warning=True)))
+    return min(quota, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else quota
+
+
+@contextmanager
+def _short_temp_folder() -> Iterator[str]:
+    fits = os.name != "posix" or len(os.fsencode(tempfile.gettempdir())) <= LONGEST_TEMP_ROOT
+    folder = tempfile.mkdtemp(prefix="ml-", dir=None if fits else "/tmp")
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _stop_private() -> None:
+    """Ray's own shutdown does not wait for its agents and workers, and a stuck worker would outlive it."""
+    import psutil  # Ray's own copy
+
+    node = ray._private.worker._global_node
+    started = [info.process.pid for infos in node.all_processes.values() for info in infos] if node else []
+    descendants = []
+    for pid in started:
+        with suppress(psutil.Error):
+            descendants += psutil.Process(pid).children(recursive=True)
+    ray.shutdown(wait_for_processes=True)
+    for process in descendants:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(descendants, timeout=1)
