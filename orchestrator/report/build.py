@@ -1,4 +1,4 @@
-"""A sweep's report."""
+"""A sweep's report: files in a folder, and a summary for the terminal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,30 +8,56 @@ import pandas as pd
 from rich.console import Console
 
 from orchestrator.records import Manifest
+from orchestrator.report import narrative, verdicts
 from orchestrator.report.contest import Contest
 from orchestrator.report.export import write_tables
+from orchestrator.report.families import best_transfer_contests, find_families
+from orchestrator.report.page import write_page
+from orchestrator.report.sections import assemble
 from orchestrator.report.study import read_study
-from orchestrator.report.table import Column, Table, fixed, percent
-from orchestrator.report.terminal import print_table
+from orchestrator.report.table import Table, without_repeated_notes
+from orchestrator.report.terminal import print_sentences, print_table
 
 
 @dataclass(frozen=True)
 class Report:
-    tables: Sequence[Table]
+    tables: Sequence[Table]  # the main ones
+    finding: Sequence[str]
+    warnings: Sequence[str]
 
     def show(self, console: Console) -> None:
-        for table in self.tables:
+        for table in without_repeated_notes(self.tables):
             print_table(console, table)
+        console.print()
+        print_sentences(console, self.finding[:1], "bold")
+        print_sentences(console, self.finding[1:])
+        print_sentences(console, self.warnings, "yellow")
 
 
 def build_report(records: pd.DataFrame, manifest: Manifest, folder: Path, lead: Sequence[str] = ()) -> Report:
+    """Write index.html, tables/ and figures/ into `folder`. `lead` takes the place of the generated finding."""
     study = read_study(records, manifest)
-    summary = study.runs.groupby(["dataset", "method"], sort=False)[study.score].agg(["mean", "std"]).reset_index()
-    columns = [Column(key, key.title(), list(summary[key])) for key in ("dataset", "method")]
-    columns.append(Column(study.score, f"{study.score_name} (%)", list(summary["mean"]), percent, list(summary["std"])))
-    tables = [Table("comparison", "Comparison", columns, labels=2)]
-    if ranking := Contest(study).ranking:
-        ranks = Column("mean_rank", "Mean rank", list(ranking.mean_ranks), fixed(2))
-        tables.append(Table("friedman", "Ranks", [Column("method", "Method", list(ranking.mean_ranks.index)), ranks]))
-    write_tables(tables, folder / "tables")
-    return Report(tables)
+    contest, families = Contest(study), find_families(study)
+    winners = best_transfer_contests(study, families)
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    sections = assemble(contest, winners, families, folder / "figures")
+    tables = {table.name: table for section in sections for table in section.tables + section.more}
+    failures = narrative.failures(study)
+    if len(failures):
+        tables["failures"] = narrative.failure_table(failures)
+    write_tables(list(tables.values()), folder / "tables")
+
+    finding, warnings = list(lead) or narrative.finding(contest, winners), narrative.shortfalls(contest)
+    write_page(folder / "index.html", study, finding, warnings, sections, failures)
+    limits = verdicts.limits(contest.ranking) if contest.ranking else []
+    return Report(_main_tables(tables), finding, limits + warnings)
+
+
+def _main_tables(tables: dict[str, Table]) -> list[Table]:
+    if "best-transfer-comparison" in tables:
+        names = ["best-transfer-comparison", "best-transfer-scores", "scores", "best-transfer-friedman"]
+    else:
+        names = ["comparison", "held-out"]
+    if "tuning" in tables:
+        names += ["tuning", "range"]
+    return [tables[name] for name in [*names, "friedman"] if name in tables and tables[name].columns[0].values]

@@ -20,6 +20,9 @@ class Contest:
     subtitle: str = ""
     remarks: tuple[str, ...] = ()  # what a reader of any of its tables must know
 
+    def titled(self, title: str) -> str:
+        return f"{title}: {self.subtitle}" if self.subtitle else title
+
     @cached_property
     def shared(self) -> dict[str, pd.DataFrame]:
         """For each ranked dataset, the seeds that every ranked method has finished.

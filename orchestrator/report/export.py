@@ -1,4 +1,4 @@
-"""Tables as CSV, Markdown and an Excel workbook."""
+"""Tables as CSV, Markdown, LaTeX and an Excel workbook."""
 
 import csv
 import re
@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from openpyxl import Workbook
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
 
-from orchestrator.report.table import Cell, Table, one_line, rows_of
+from orchestrator.report.latex import latex
+from orchestrator.report.table import Cell, Column, Table, one_line, rows_of
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&$~#]")
+_BOLD = Font(bold=True)
+_SHEET_NAME_LIMIT = 31
 
 
 def write_tables(tables: Sequence[Table], folder: Path) -> None:
@@ -18,6 +25,8 @@ def write_tables(tables: Sequence[Table], folder: Path) -> None:
     for table in tables:
         _write_csv(table, folder / f"{table.name}.csv")
         (folder / f"{table.name}.md").write_text(markdown(table), encoding="utf-8")
+        (folder / f"{table.name}.tex").write_text(latex(table), encoding="utf-8")
+    _write_workbook(tables, folder / "tables.xlsx")
 
 
 def _write_csv(table: Table, path: Path) -> None:
@@ -33,7 +42,7 @@ def _csv_field(value: Any) -> Any:
         return "" if pd.isna(value) else value
     text = one_line(value)
     # CSV has no types: only a leading apostrophe keeps a spreadsheet from running a name as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) and len(text) > 1 else text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def markdown(table: Table) -> str:
@@ -52,3 +61,32 @@ def markdown(table: Table) -> str:
         rows.append([escaped(column.foot) for column in table.shown])
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([f"### {escaped(table.title)}", grid, *map(escaped, table.notes)]) + "\n"
+
+
+def _write_workbook(tables: Sequence[Table], path: Path) -> None:
+    book = Workbook()
+    contents = book.active
+    contents.title = "contents"
+    names = [table.name[:_SHEET_NAME_LIMIT] for table in tables]
+    titles, notes = [table.title for table in tables], [" ".join(table.notes) for table in tables]
+    _fill(contents, [Column("sheet", "", names), Column("title", "", titles), Column("notes", "", notes)])
+    for name, table in zip(names, tables, strict=True):
+        _fill(book.create_sheet(name), table.data())
+    book.save(path)
+
+
+def _fill(sheet: Worksheet, columns: Sequence[Column]) -> None:
+    for across, column in enumerate(columns, start=1):
+        width = 8
+        for down, value in enumerate([column.key, *column.values], start=1):
+            cell = sheet.cell(down, across)
+            if isinstance(value, str):
+                cell.value = one_line(value)
+                cell.data_type = "s"  # or a name that begins with = would be stored as a formula
+                width = max(width, len(value))
+            elif not pd.isna(value):
+                cell.value = value
+            if down == 1 or (column.best and column.best[down - 2]):
+                cell.font = _BOLD
+        sheet.column_dimensions[get_column_letter(across)].width = min(width + 2, 70)
+    sheet.freeze_panes = "A2"

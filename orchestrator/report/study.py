@@ -1,5 +1,6 @@
 """From records to runs: one row of scores for each dataset, method and seed."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,6 +52,34 @@ class Study:
     @cached_property
     def failures(self) -> pd.DataFrame:
         return self.records[self.records["status"] != "ok"]
+
+    @cached_property
+    def examples(self) -> pd.DataFrame:
+        """One record of each method, by its label: enough to tell its algorithm and settings."""
+        return self.searches.drop_duplicates("method").set_index("method").reindex(self.methods)
+
+    @cached_property
+    def selectors(self) -> list[str]:
+        """The methods that choose features, unlike the reference that keeps them all."""
+        return list(self.examples.index[self.examples["algorithm"] != "all-features"])
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per dataset and method, in table order, with columns such as ("fitness", "mean")."""
+        measures = [column for column in self.runs if column not in (*RUN, "picked")]
+        summary = self.runs.groupby(RUN[:2])[measures].agg(["mean", "std", "min", "max", "count"])
+        order = pd.MultiIndex.from_product([self.datasets, self.methods], names=RUN[:2])
+        return summary.reindex(order[order.isin(summary.index)])
+
+    @property
+    def caveats(self) -> list[str]:
+        entries = self.manifest["datasets"]
+        return [f"{name}: {caveat}" for name in self.datasets for caveat in entries[name]["caveats"]]
+
+    def file_stem(self, dataset: str) -> str:
+        """A dataset's part of a file name, distinct and harmless whatever the dataset is called."""
+        number = list(self.manifest["datasets"]).index(dataset) + 1
+        return "-".join([f"{number:02}", *re.findall("[a-z0-9]+", dataset.lower()[:40])])
 
     @cached_property
     def by_seed(self) -> dict[str, pd.DataFrame]:

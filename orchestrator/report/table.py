@@ -1,7 +1,7 @@
 """A table apart from its format. The terminal, the page and every file are drawn from this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -45,12 +45,13 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    key: str  # its name in CSV and Excel
+    key: str  # its name in CSV and Excel; without one, it is left out of them
     title: str  # its name for readers; without one, it is only in CSV and Excel
     values: Sequence[Any]
     style: Style | None = None  # None for text
     spread: Sequence[float] | None = None
     best: Sequence[bool] | None = None
+    spread_shown: bool = True
     marks: Sequence[str] | None = None
     foot: str = ""
     dataset: str | None = None  # the one dataset that the whole column is about
@@ -64,7 +65,8 @@ class Column:
             return Cell(ABSENT)
         if self.style is None:
             return Cell(one_line(value))
-        spread = "" if self.spread is None or pd.isna(self.spread[row]) else self.style(self.spread[row])
+        deviation = self.spread[row] if self.spread and self.spread_shown else None
+        spread = "" if pd.isna(deviation) else self.style(deviation)
         return Cell(
             self.style(value), spread, self.marks[row] if self.marks else "", bool(self.best and self.best[row]), value
         )
@@ -80,8 +82,9 @@ class Table:
     name: str  # of its files; never a user's text
     title: str
     columns: Sequence[Column]
-    notes: Sequence[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
     labels: int = 1  # leading columns that say what a row is about
+    dataset: str | None = None  # the one dataset that the whole table is about
 
     @cached_property
     def shown(self) -> list[Column]:
@@ -116,7 +119,7 @@ class Table:
     def data(self) -> list[Column]:
         """Every column at full precision, with a mean and its deviation side by side."""
         columns = []
-        for column in self.columns:
+        for column in filter(lambda column: column.key, self.columns):
             if column.spread is None:
                 columns.append(column)
             else:
@@ -127,3 +130,13 @@ class Table:
 
 def rows_of(columns: Sequence[Column]) -> list[tuple[Cell, ...]]:
     return list(zip(*(column.cells for column in columns), strict=True))
+
+
+def without_repeated_notes(tables: Sequence[Table]) -> list[Table]:
+    """A file stands alone and needs every note; tables that are read together need each note once."""
+    said: set[str] = set()
+    shortened = []
+    for table in tables:
+        shortened.append(replace(table, notes=[note for note in table.notes if note not in said]))
+        said.update(table.notes)
+    return shortened

@@ -1,0 +1,156 @@
+"""What all figures share: their look, their margins and how they are saved."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from orchestrator.report.table import one_line
+
+WIDTH = 5.4  # inches
+INK, GREY, FAINT = "#1d232b", "#69727d", "#e4e7eb"
+# Okabe and Ito's colour-blind-safe set, without the yellow that vanishes on white.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
+_MARKERS = "osD^vP<X>"
+_FONT_SIZE = 8
+_LONGEST_LABEL = 32
+
+_STYLE = {
+    "font.size": _FONT_SIZE,
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "text.color": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # a fixed place spares measuring every tick
+    "axes.formatter.useoffset": False,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.6,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "mothlight",  # the same records give the same bytes
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A saved figure."""
+
+    svg: Path
+    caption: str
+    dataset: str | None = None
+    wide: bool = False
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # the SVG still holds the letter
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+        yield
+
+
+def save(figure: Figure, stem: Path, caption: str, dataset: str | None = None) -> Picture:
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
+    figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+    return Picture(stem.with_suffix(".svg"), caption, dataset, wide=figure.get_figwidth() > 1.25 * WIDTH)
+
+
+def label(name: str) -> str:
+    """Long names lose their middle, since variants differ at the end."""
+    text, half = one_line(name), _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def inches(labels: Iterable[str]) -> float:
+    font = FontProperties(size=_FONT_SIZE)
+    return max(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] for text in labels) / 72
+
+
+def panels(
+    title: str, height: float, *, columns: int = 1, left: float = 0.62, right: float = 0.15, width: float = WIDTH
+) -> tuple[Figure, list[Axes]]:
+    """Axes `height` inches tall, side by side. Margins are given in inches: automatic layout would draw all twice."""
+    top, bottom = 0.38, 0.5
+    tall = height + top + bottom
+    figure = Figure(figsize=(width, tall))
+    margins = {"left": left / width, "right": 1 - right / width, "top": 1 - top / tall, "bottom": bottom / tall}
+    figure.text(0.08 / width, 1 - 0.08 / tall, title, va="top", size=9.5, weight="bold")
+    axes = list(figure.subplots(1, columns, squeeze=False, gridspec_kw=margins | {"wspace": 0.14})[0])
+    for panel in axes:
+        panel.xaxis.set_major_locator(MaxNLocator(5 if columns == 1 else 4, steps=[1, 2, 5, 10]))
+        panel.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    return figure, axes
+
+
+def with_legend(title: str, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> tuple[Figure, Axes]:
+    """One panel, with a key of (name, line properties) on its right."""
+    names = [label(name) for name, _ in entries]
+    key_width = inches(names) + 0.62
+    figure, (axes,) = panels(title, max(2.7, 0.155 * len(names)), right=key_width, width=max(WIDTH, 3.9 + key_width))
+    handles = [Line2D([], [], **look) for _, look in entries]
+    legend = axes.legend(
+        handles,
+        ["?"] * len(names),
+        loc="upper left",
+        bbox_to_anchor=(1.02, 1),
+        borderaxespad=0,
+        labelspacing=0.35,
+        handlelength=2.4,
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)  # given directly, a name that begins with _ may be dropped
+    axes.grid(True)
+    return figure, axes
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Label rows 0, 1, ... from the top, with plain text, which costs a fraction of a tick."""
+    axes.set(ylim=(len(names) - 0.4, -0.6), yticks=[])
+    axes.spines["left"].set_visible(False)
+    for row, name in enumerate(names):
+        axes.text(-0.025, row, name, ha="right", va="center", transform=axes.get_yaxis_transform())
+
+
+def logarithmic_x(axes: Axes, low: float, high: float) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 150 * low else (1, 3)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 1 else ""))
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def looks(groups: Mapping[str, object]) -> dict[str, dict[str, Any]]:
+    """Line properties for each name. Names of one group share a colour, and differ in dash and marker."""
+    order = list(dict.fromkeys(groups.values()))
+    uses: Counter[int] = Counter()
+    chosen = {}
+    for name, group in groups.items():
+        colour = order.index(group) % len(COLOURS)
+        marker = _MARKERS[(uses[colour] + colour) % len(_MARKERS)]
+        chosen[name] = {"color": COLOURS[colour], "linestyle": DASHES[uses[colour] % len(DASHES)], "marker": marker}
+        uses[colour] += 1
+    return chosen
