@@ -1,6 +1,5 @@
 """Checking the addresses that users give, before Ray spends minutes retrying a wrong one."""
 
-import ipaddress
 import socket
 from urllib.parse import urlsplit
 
@@ -33,14 +32,6 @@ def check_reachable(address: str, advice: str) -> None:
         socket.create_connection(_host_and_port(address), CONNECT_SECONDS).close()  # type: ignore[arg-type]
     except OSError as error:
         raise ConnectionError(f"nothing answers at {address} ({error.strerror or error}); {advice}") from None
-
-
-def is_loopback(address: str) -> bool:
-    host = _host_and_port(address)[0]
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def _host_and_port(address: str) -> tuple[str | None, int | None]:

@@ -19,7 +19,7 @@ from ray.exceptions import AuthenticationError
 from ray.job_config import JobConfig
 
 from orchestrator.engine.addresses import check_reachable
-from orchestrator.engine.settings import LOOPBACK, ONE_THREAD
+from orchestrator.engine.settings import ONE_THREAD
 from orchestrator.engine.shipping import copy_code
 
 LONGEST_TEMP_ROOT = 24  # bytes: Ray's sockets go below it, and a socket's path is limited to 103 on macOS
@@ -104,9 +104,8 @@ def _nothing(*arguments: object, **options: object) -> None:
 @contextmanager
 def _obeying_environment() -> Iterator[None]:
     """Ray reads these settings once, and may have been imported, or run, before they were made."""
-    loopback = LOOPBACK.items() <= os.environ.items()
     reread_token()
-    with patch.multiple(ray_constants, ENABLE_RAY_CLUSTER=not loopback, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False):
+    with patch.multiple(ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False):
         yield
 
 

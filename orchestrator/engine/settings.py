@@ -7,14 +7,14 @@ ONE_THREAD = dict.fromkeys(
 )
 
 EVERY_DRIVER = {
+    # Despite its name this holds on Linux too. A Ray started under it listens on 127.0.0.1 only, and a driver that
+    # joins a cluster takes its node's address without looking for a route to the internet.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled",  # not a URL, or Ray would still report that it has been told not to
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or under `uv run` Ray uploads the current directory and reinstalls it
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # it treats SIGTERM as a crash
 }
-
-# Despite its name this holds on Linux too: the node's address is 127.0.0.1, and nothing listens elsewhere.
-LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 _NO_BOOKKEEPING = {
     "RAY_enable_metrics_collection": "0",
@@ -25,4 +25,4 @@ _NO_BOOKKEEPING = {
 def private_ray() -> dict[str, str]:
     """For a Ray that serves one sweep on this machine. Its token keeps out the machine's other users."""
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-    return EVERY_DRIVER | LOOPBACK | ONE_THREAD | _NO_BOOKKEEPING | token
+    return EVERY_DRIVER | ONE_THREAD | _NO_BOOKKEEPING | token
