@@ -55,7 +55,7 @@ def build_report(records: pd.DataFrame, manifest: Manifest, folder: Path, lead: 
 
 def _main_tables(tables: dict[str, Table]) -> list[Table]:
     if "best-transfer-comparison" in tables:
-        names = ["best-transfer-comparison", "best-transfer-scores", "scores", "best-transfer-friedman"]
+        names = ["best-transfer-comparison", "scores", "best-transfer-friedman"]
     else:
         names = ["comparison", "held-out"]
     if "tuning" in tables:

@@ -50,7 +50,7 @@ def friedman(contest: Contest) -> Table:
         "count each method once per dataset, by its mean score there."
     )
     notes = [reading, *overall.notes, *contest.remarks, *standing_notes(study)]
-    return Table(name, title, [overall.columns[0], *columns, *overall.columns[1:]], notes)
+    return Table(name, title, [*overall.columns, *columns], notes)
 
 
 def tests(ranking: Ranking) -> list[Table]:
@@ -97,7 +97,7 @@ def _outcomes(pairs: pd.DataFrame) -> list[Column]:
     # Spreadsheets read 3/1/2 as a date, so files of data get three columns instead.
     return [
         *counts,
-        Column("", "Wins/ ties/ losses", text),
+        Column("", "Won/tied/lost", text),
         Column("effect", "Effect", list(pairs["effect"]), fixed(2)),
     ]
 

@@ -24,11 +24,16 @@ def comparison(contest: Contest) -> Table:
         shown = [*spread, "search_sensitivity", "search_specificity"]
     hidden = [key for key in MEASURES if key in study.runs and key not in shown]
     columns = [_column(study, key) for key in shown] + [replace(_column(study, key), title="") for key in hidden]
-    columns = [replace(column, spread_shown=column.key in spread) for column in columns]
+    columns = [replace(column, title=_shortened(column.title), spread_shown=column.key in spread) for column in columns]
     notes = ["Stability is Nogueira's index over a run's outer folds: 1 for one subset throughout, 0 for chance."]
     return _by_dataset_and_method(
         contest, "comparison", "Scores and subset sizes", columns, notes if study.nested else []
     )
+
+
+def _shortened(title: str) -> str:
+    """These two words would push the main table past 80 columns."""
+    return title.replace("sensitivity", "sens.").replace("specificity", "spec.")
 
 
 def held_out_scores(contest: Contest) -> Table:
@@ -74,7 +79,12 @@ def _by_dataset_and_method(
     rows, runs = study.summary.index, study.summary[study.score, "count"]
     labels = [Column(key, key.title(), list(rows.get_level_values(key))) for key in ("dataset", "method")]
     if "picked" in study.runs:
-        labels.append(Column("transfer", "", list(_picked(study).reindex(rows))))
+        picked = list(_picked(study).reindex(rows))
+        methods = labels.pop()
+        named = [
+            name if pd.isna(pick) else f"{name} ({pick})" for name, pick in zip(methods.values, picked, strict=True)
+        ]
+        labels += [Column("", "Method", named), replace(methods, title=""), Column("transfer", "", picked)]
     labels.append(Column("runs", "Runs" if runs.nunique() > 1 else "", list(runs), fixed(0)))
     notes = [*_reading_notes(contest), *notes]
     return Table(contest.prefix + name, contest.titled(title), [*labels, *columns], notes, labels=2)
@@ -119,8 +129,8 @@ def grid(contest: Contest, key: str, name: str) -> Table:
     if tested and contest.ranking:
         notes.append(
             f"{contest.ranking.control}, which ranks first, is significantly better ({BETTER}), not clearly different "
-            f"({SAME}) or worse ({WORSE}) than the marked method: Wilcoxon's test on paired runs, with Holm's correction "
-            f"on each dataset, α = {ALPHA}."
+            f"({SAME}) or worse ({WORSE}) than the marked method: Wilcoxon's test on paired runs, with Holm's "
+            f"correction on each dataset, α = {ALPHA}."
         )
     elif key == study.score and contest.ranking:
         notes.append("There are too few runs for a test on any one dataset, so no difference is marked.")

@@ -13,6 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
@@ -51,7 +53,6 @@ _STYLE = {
     "lines.markersize": 4.5,
     "svg.fonttype": "none",
     "svg.hashsalt": "mothlight",  # the same records give the same bytes
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 
 
@@ -76,6 +77,9 @@ def house_style() -> Iterator[None]:
 def save(figure: Figure, stem: Path, caption: str, dataset: str | None = None) -> Picture:
     stem.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
+    # Letters become outlines: publishers refuse Type 3 fonts, and embedding TrueType takes longer than all the rest.
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()])
     figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
     return Picture(stem.with_suffix(".svg"), caption, dataset, wide=figure.get_figwidth() > 1.25 * WIDTH)
 

@@ -1,0 +1,92 @@
+"""Anyone's table of scores: a row per dataset and a column per method."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from orchestrator.data import read_table
+from orchestrator.data.table import Table
+from orchestrator.data.wording import listed, quoted
+
+MOST_METHODS, MOST_DATASETS = 100, 2000
+
+_SHAPE = "it needs a header of method names, then one row per dataset"
+_NAMES_ROWS = re.compile(r"(data ?_?sets?|problem|task)([ _]?(name|id))?|name|id|index|no\.?|#|unnamed: 0", re.I)
+_REPEATS = re.compile(r"(seed|run|fold|repeat|trial)s?", re.I)
+_SUMMARY = re.compile(
+    r"((avg\.?|average|mean|overall|final) )?rank(s|ing)?|avg\.?|average|mean|median|std|w/t/l|\+/=/[-−]", re.I
+)
+
+
+def read_scores(path: Path, control: str | None) -> tuple[pd.DataFrame, str | None, list[str]]:
+    """The scores without gaps, the control as the file spells it, and sentences on what was left out."""
+    table = read_table(path)
+    if not table.has_header:
+        raise ValueError(f"{path} has no header; {_SHAPE}")
+    if len(table.names) > MOST_METHODS + 1 or len(table.lines) > MOST_DATASETS:
+        raise ValueError(
+            f"{path} has {len(table.lines):,} rows and {len(table.names):,} columns; "
+            f"at most {MOST_DATASETS:,} datasets and {MOST_METHODS} methods can be compared"
+        )
+    table = _without_summaries(table)
+    labels = [column for column in range(len(table.names)) if _holds_labels(table, column)]
+    empty = [column for column in range(len(table.names)) if column not in labels and not any(table.text(column))]
+    methods = [column for column in range(len(table.names)) if column not in labels + empty]
+    datasets = _dataset_names(table, labels)
+    scores = pd.DataFrame({table.names[column]: table.numbers(column) for column in methods}, index=datasets)
+    if len(methods) < 2:
+        raise ValueError(f"{path} has fewer than two columns of scores; {_SHAPE}")
+
+    notes = list(table.notes)
+    if not labels:
+        notes.append("No column names the datasets, so every column is taken as a method.")
+    if empty:
+        notes.append(f"Left out for having no scores: {listed(table.names[column] for column in empty)}.")
+    gaps = scores.isna().any(axis=1)
+    if gaps.all():
+        raise ValueError(f"{path} has a gap in every row; ranks need datasets on which every method has a score")
+    if gaps.any():
+        notes.append(f"Left out for lack of some method's score: {listed(scores.index[gaps])}.")
+    if control is not None:
+        control = table.names[table.find(control, "control")]
+        if control not in scores:
+            raise ValueError(f"control {quoted(control)} is not a column of scores; choose from {listed(scores, 30)}")
+    return scores[~gaps], control, notes
+
+
+def _without_summaries(table: Table) -> Table:
+    """Papers end their tables with means and ranks, which would count as datasets."""
+    first, end = table.text(0), len(table.lines)
+    while end > 1 and _SUMMARY.fullmatch(first[end - 1]):
+        end -= 1
+    if end == len(first):
+        return table
+    return table.take(np.arange(end)).noting(f"Skipped as summaries of the rows above: {listed(first[end:])}.")
+
+
+def _holds_labels(table: Table, column: int) -> bool:
+    name, cells = table.names[column], table.text(column)
+    if _REPEATS.fullmatch(name):
+        raise ValueError(
+            f"{table.source} has a column {quoted(name)}, but repeated runs are not independent datasets; "
+            "average them, and give one row per dataset"
+        )
+    if _NAMES_ROWS.fullmatch(name) or (column == 0 and name == "column_1"):
+        return True
+    counts_up = len(cells) > 2 and cells in ([str(row + start) for row in range(len(cells))] for start in (0, 1))
+    # A column of scores with a stray word, or with "0.9 ± 0.1" throughout, must be refused and not set aside.
+    words = sum(bool(re.search(r"[^\W\d_]{2}|^[^\W\d_]", cell)) for cell in cells)
+    return (column == 0 and (counts_up or 2 * words > len(cells))) or words == len(cells)
+
+
+def _dataset_names(table: Table, labels: list[int]) -> list[str]:
+    parts = [table.text(column) for column in labels]
+    names = [" ".join(part[row] for part in parts).strip() or table.place(row) for row in range(len(table.lines))]
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise ValueError(
+            f"{table.source} has several rows for {listed(repeated)}; a dataset counts once, so average its runs"
+        )
+    return names
