@@ -1,4 +1,8 @@
-"""How well the rows near each row predict its class, for a subset that grows one feature at a time."""
+"""How well the rows near each row predict its class, for a subset that grows one feature at a time.
+
+The smooth objective is Σ log(p + DOUBT) over the rows, where p is the share of a row's own class in a vote of all
+other rows, each weighted by exp(−squared distance / (BANDWIDTH × mean squared distance)).
+"""
 
 from dataclasses import dataclass
 
@@ -8,19 +12,18 @@ from algorithms.arrays import Floats, Integers
 from algorithms.evaluation.rows import Rows
 from algorithms.evaluation.screen import DECIMALS
 
-BANDWIDTH = 0.4  # of the mean squared distance; so wide that about half of the rows have a say in each vote
-DOUBT = 0.05  # added to each likelihood, which bounds what one mislabelled row can cost
+BANDWIDTH = 0.25  # wide, so that many rows have a say in each vote and no lucky neighbour decides it
+DOUBT = 0.05  # bounds what one mislabelled row can cost
 VOTERS = 5
-TINY = 1e-100  # keeps 0/0 from a row that is far from all others
+TINY = 1e-100  # keeps 0/0 from constant columns, and from a row that is far from all others
 
 
 @dataclass(frozen=True, eq=False)
 class Subset:
-    """`distances` are squared, and inf within a group. `spread` is their mean over all pairs of rows."""
+    """`distances` between rows are squared, and inf within a group."""
 
     features: tuple[int, ...]
     distances: Floats
-    spread: float
 
 
 class Neighbourhood:
@@ -28,50 +31,41 @@ class Neighbourhood:
 
     def __init__(self, rows: Rows, candidates: Integers) -> None:
         kept = np.isin(rows.owners, candidates)
+        self.candidates = candidates
         self._columns = np.ascontiguousarray((rows.X[:, kept] - rows.X[:, kept].mean(axis=0)).T)
-        self._owners, self._candidates = rows.owners[kept], candidates
+        self._owners = rows.owners[kept]
+        # What each feature adds to the mean squared distance.
         self._spreads = np.bincount(self._owners, 2 * self._columns.var(axis=1), rows.n_features) + TINY
-        self._alike = (rows.y[:, None] == rows.y).astype(float)
+        self._alike = rows.y[:, None] == rows.y
         groups = np.arange(len(rows.y)) if rows.groups is None else rows.groups
-        self.empty = Subset((), np.where(groups[:, None] == groups, np.inf, 0.0), TINY)
+        self.empty = Subset((), np.where(groups[:, None] == groups, np.inf, 0.0))
 
     def extend(self, subset: Subset, feature: int) -> Subset:
         distances = subset.distances
         for column in self._columns[self._owners == feature]:
             gaps = column[:, None] - column
             distances = np.add(np.square(gaps, out=gaps), distances, out=gaps)
-        return Subset((*subset.features, feature), distances, subset.spread + self._spreads[feature])
+        return Subset((*subset.features, feature), distances)
 
-    def loss(self, subset: Subset) -> float:
-        """The mean negative log-likelihood of the rows' classes under a Gaussian-weighted vote."""
-        _, _, likelihood = self._vote(subset)
-        return round(float(-np.log(likelihood + DOUBT).mean()), DECIMALS)
-
-    def promising(self, subset: Subset) -> Integers:
-        """The candidates not yet in `subset`, by a first-order estimate of the loss with each; best first."""
-        weights, totals, likelihood = self._vote(subset)
-        # The loss's slope in each distance, up to a constant factor; one product then gives it for every column.
-        weights *= self._alike - likelihood[:, None]
-        weights /= (totals * (likelihood + DOUBT))[:, None]
+    def gains(self, subset: Subset) -> Floats:
+        """Per candidate, the objective's slope as the kernel turns from `subset` to `subset` with that candidate."""
+        chosen = list(subset.features)
+        spread = self._spreads[chosen].sum() + TINY
+        votes = subset.distances * (-1 / (BANDWIDTH * spread))
+        np.exp(votes, out=votes)
+        votes /= votes.sum(axis=1, keepdims=True) + TINY
+        own = (votes * self._alike).sum(axis=1, keepdims=True)
+        by_pair = votes * (own - self._alike) / (own + DOUBT)
+        # Σ by_pair × (a − b)², multiplied out so that one product serves every column. Each row of by_pair sums to 0.
         columns = self._columns
-        by_column = columns**2 @ weights.sum(axis=0) - 2 * np.einsum("ij,ij->i", columns @ weights, columns)
-        slopes = np.bincount(self._owners, by_column, len(self._spreads))
+        by_column = columns**2 @ by_pair.sum(axis=0) - 2 * np.einsum("ij,ij->i", columns @ by_pair, columns)
+        slopes, added = np.bincount(self._owners, by_column, len(self._spreads)), self._spreads[self.candidates]
         # A new feature also widens the kernel, which takes weight from those already chosen.
-        dilution = slopes[list(subset.features)].sum() / subset.spread
-        left = self._candidates[~np.isin(self._candidates, subset.features)]
-        change = (slopes[left] - dilution * self._spreads[left]) / (subset.spread + self._spreads[left])
-        return left[np.argsort(change.round(DECIMALS), kind="stable")]
+        dilution = slopes[chosen].sum() * added / spread
+        return np.round((slopes[self.candidates] - dilution) / (BANDWIDTH * (spread + added)), DECIMALS)
 
     def misses(self, subset: Subset) -> Floats:
         """Per row, the squared share of its five nearest rows (and any as near) that are of another class."""
-        last = min(VOTERS, len(self._alike)) - 1
-        reach = np.partition(subset.distances, last, axis=1)[:, [last]]
+        reach = np.sort(subset.distances, axis=1)[:, :VOTERS][:, -1:]
         near = subset.distances <= np.minimum(reach * (1 + 10.0**-DECIMALS), np.finfo(float).max)
-        return (1 - (near * self._alike).sum(axis=1) / np.maximum(near.sum(axis=1), 1)) ** 2
-
-    def _vote(self, subset: Subset) -> tuple[Floats, Floats, Floats]:
-        """The weight of each pair of rows, each row's total, and the share of that total in its own class."""
-        weights = subset.distances * (-1 / (BANDWIDTH * subset.spread))
-        np.exp(weights, out=weights)
-        totals = weights.sum(axis=1) + TINY
-        return weights, totals, np.einsum("ij,ij->i", weights, self._alike) / totals
+        return (1 - (near & self._alike).sum(axis=1) / np.maximum(near.sum(axis=1), 1)) ** 2

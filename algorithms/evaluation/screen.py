@@ -27,7 +27,7 @@ class Screen:
         self.order: Integers = order[np.isin(order, rows.owners[self._varies])]
 
     def count_informative(self) -> int:
-        """About how many features differ between the classes: those past a p-value, less twice what chance gives."""
+        """About how many features differ between the classes: those past a p-value, less what chance gives."""
         ranks, owners = self._ranks[:, self._varies], self._rows.owners[self._varies]
         n_classes, n_rows = self._members.shape
         if n_rows <= n_classes:
@@ -37,8 +37,11 @@ class Screen:
         f = between / (n_classes - 1) / (within / (n_rows - n_classes)) / design_effect(self._rows)
         p = np.ones(self._rows.n_features)
         np.minimum.at(p, owners, fdtrc(n_classes - 1, n_rows - n_classes, f) * np.bincount(owners)[owners])
-        excess = np.arange(1, len(p) + 1) - 2 * len(self.order) * np.sort(p)
-        return max(0, round(excess.max()))
+        passed, by_chance = np.arange(1, len(p) + 1), len(self.order) * np.sort(p)
+        # Chance is counted twice at first, so that noise gives about none. The more features stand out even so,
+        # the likelier it is that weaker ones follow, and the thinner the margin can be.
+        clear = max(0.0, (passed - 2 * by_chance).max())
+        return max(0, round((passed - (1 + 2 / (2 + clear)) * by_chance).max()))
 
     def pairs(self, count: int) -> list[tuple[int, int]]:
         """Up to `count` disjoint pairs of features whose correlation depends on the class, strongest first."""

@@ -5,24 +5,50 @@ and yields only its answer, so it spends one evaluation whatever the budget.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from algorithms.arrays import Floats
 from algorithms.definition import optimiser
-from algorithms.evaluation.neighbourhood import Neighbourhood, Subset
+from algorithms.evaluation.neighbourhood import Neighbourhood
 from algorithms.evaluation.rows import Rows
 from algorithms.evaluation.screen import Screen, design_effect
 from algorithms.search import Search, Steps
 
 SCREEN_ROWS = 4000
 NEIGHBOUR_ROWS = 700  # time and memory grow with the square of this
-CANDIDATES = 100
-TRIED_PER_STEP = 4
+CANDIDATES = 200
+HANDICAP = 0.015  # per place in the screen's order, in standard deviations of the candidates' gains
 PAIRS = 3
-CLEAR_Z = 2.0
 
-Scored = tuple[tuple[int, ...], Floats]  # features, and each row's misses with them
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A list of features, and how badly each row's neighbours miss with it."""
+
+    features: tuple[int, ...]
+    misses: Floats
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A paired test over the rows, strict enough that a list fitted to their noise does not pass."""
+
+    independent_rows: float
+    n_features: int
+    n_informative: int
+
+    def winner(self, holder: Entry, challengers: Iterable[Entry]) -> Entry:
+        for challenger in challengers:
+            gain = holder.misses - challenger.misses
+            # The best of n useless features reaches a squared z of about 2 ln n, and each further one adds as much.
+            unsupported = len(challenger.features) - max(len(holder.features), self.n_informative)
+            luck = (2 + 2 * np.log(self.n_features)) * max(1, unsupported)
+            if gain.mean() > np.sqrt(luck * gain.var() / self.independent_rows):
+                holder = challenger
+        return holder
 
 
 @optimiser
@@ -38,56 +64,47 @@ def mothlight(search: Search, *, longest: int = 30) -> Steps:
 
 
 def _choose(rows: Rows, forced: tuple[int, ...], room: int, rng: np.random.Generator) -> tuple[int, ...]:
-    """At most `room` features that begin with `forced`; only those if nothing varies."""
+    """At most `room` features that begin with `forced`; only those if the class or every column is constant."""
     if np.ptp(rows.y) == 0:
         return forced
     screen = Screen(_sample(rows, SCREEN_ROWS, rng))
-    pairs = screen.pairs(PAIRS)
-    screened = screen.order[: max(CANDIDATES, 2 * room)].tolist()
-    candidates = np.array(list(dict.fromkeys([*forced, *screened, *sum(pairs, ())])), dtype=np.int64)
-    if not screened:
+    if not len(screen.order):
         return forced
-    rows = _sample(rows, NEIGHBOUR_ROWS, rng)
-    neighbourhood, room = Neighbourhood(rows, candidates), min(room, len(candidates))
+    pairs, n_informative = screen.pairs(PAIRS), screen.count_informative()
+    candidates = list(dict.fromkeys(chain(screen.order[: max(CANDIDATES, room)].tolist(), forced, *pairs)))
+    rows, room = _sample(rows, NEIGHBOUR_ROWS, rng), min(room, len(candidates))
+    neighbourhood = Neighbourhood(rows, np.array(candidates))
+    contest = Contest(len(rows.y) / design_effect(rows), rows.n_features, len(forced) + n_informative)
 
+    # The size comes from the screen, since scores along the path flatter it: they were used to choose it.
+    size = len(forced) + min(n_informative, (rows.n_features - len(forced)) // 2)
     path = list(_grow(neighbourhood, forced, room))
-    usual_size = len(forced) + min(screen.count_informative(), (rows.n_features - len(forced)) // 2)
-    chosen = next((step for step in path if len(step[0]) >= usual_size), path[-1])
-    chosen = _challenge(chosen, path, rows)
+    chosen = next((entry for entry in path if len(entry.features) >= size), path[-1])
 
+    # Neither half of a pair shows a gain alone, so each pair starts a path of its own.
     start = forced
     for pair in pairs:
         with_pair = tuple(dict.fromkeys(start + pair))
-        if len(with_pair) <= room and not set(with_pair) <= set(chosen[0]):
-            chosen = _challenge(chosen, _grow(neighbourhood, with_pair, room), rows)
-        if set(with_pair) <= set(chosen[0]):
+        if len(with_pair) <= room and not set(with_pair) <= set(chosen.features):
+            chosen = contest.winner(chosen, _grow(neighbourhood, with_pair, room))
+        if set(with_pair) <= set(chosen.features):
             start = with_pair
-    return chosen[0]
+    return contest.winner(chosen, path).features
 
 
-def _grow(neighbourhood: Neighbourhood, start: tuple[int, ...], room: int) -> Iterator[Scored]:
-    """`start` unless it is empty, then ever one feature more: the one that leaves the lowest loss."""
-    subset: Subset = neighbourhood.empty
+def _grow(neighbourhood: Neighbourhood, start: tuple[int, ...], room: int) -> Iterator[Entry]:
+    """`start` unless it is empty, then ever one feature more until `room` is filled."""
+    subset, candidates = neighbourhood.empty, neighbourhood.candidates
     for feature in start:
         subset = neighbourhood.extend(subset, feature)
     if start:
-        yield subset.features, neighbourhood.misses(subset)
+        yield Entry(subset.features, neighbourhood.misses(subset))
     while len(subset.features) < room:
-        tried = neighbourhood.promising(subset)[:TRIED_PER_STEP].tolist()
-        subset = min([neighbourhood.extend(subset, feature) for feature in tried], key=neighbourhood.loss)
-        yield subset.features, neighbourhood.misses(subset)
-
-
-def _challenge(holder: Scored, challengers: Iterable[Scored], rows: Rows) -> Scored:
-    """`holder`, unless a challenger misses clearly less by a paired test over the rows."""
-    independent_rows = len(rows.y) / design_effect(rows)
-    for features, misses in challengers:
-        gain = holder[1] - misses
-        # The best of n useless features gains about 2 ln n in squared z, so each new one must bring that much.
-        luck = 2 * np.log(rows.n_features) * len(set(features) - set(holder[0]))
-        if gain.mean() > np.sqrt((CLEAR_Z**2 + luck) * gain.var() / independent_rows):
-            holder = features, misses
-    return holder
+        gains = neighbourhood.gains(subset)
+        merit = gains - HANDICAP * gains.std() * np.arange(len(gains))
+        merit[np.isin(candidates, subset.features)] = -np.inf
+        subset = neighbourhood.extend(subset, int(candidates[merit.argmax()]))
+        yield Entry(subset.features, neighbourhood.misses(subset))
 
 
 def _sample(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
