@@ -47,6 +47,11 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)  # cannot overflow, and numpy vectorises tanh
 
 
+def _v3(x: Floats) -> Floats:
+    size = np.abs(x).clip(0.0, 1e9)  # already 1 there, and the square cannot overflow
+    return size / np.sqrt(1 + size * size)
+
+
 def _u_shape(power: Curve) -> Curve:
     """`power` is written with squares and roots, which are several times faster than a general power."""
     return lambda x: power(np.abs(x).clip(0.0, 1.0))
@@ -61,7 +66,7 @@ TRANSFERS = {
         Transfer("s4", "set", lambda x: sigmoid(x / 3), "1 / (1 + exp(-x/3))"),
         Transfer("v1", "flip", lambda x: np.abs(erf(np.pi**0.5 / 2 * x)), "|erf(x sqrt(pi)/2)|"),
         Transfer("v2", "flip", lambda x: np.abs(np.tanh(x)), "|tanh x|"),
-        Transfer("v3", "flip", lambda x: np.abs(x) / np.sqrt(1 + x * x), "|x| / sqrt(1 + x^2)"),
+        Transfer("v3", "flip", _v3, "|x| / sqrt(1 + x^2)"),
         Transfer("v4", "flip", lambda x: np.abs(2 / np.pi * np.arctan(np.pi / 2 * x)), "|2/pi arctan(pi x/2)|"),
         Transfer("u1", "flip", _u_shape(lambda x: x * np.sqrt(x)), "min(1, |x|^1.5)"),
         Transfer("u2", "flip", _u_shape(np.square), "min(1, x^2)"),

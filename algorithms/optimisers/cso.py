@@ -30,14 +30,20 @@ def cso(
     fill_empty(masks, rng)
     position[masks & empty] = high
     fitness = yield masks
+    if search.limits.max_features is not None:
+        # A particle that the limit cut down starts from what was scored; its other positions would drown that out.
+        position[~masks & (count_features(masks) == search.limits.max_features)[:, None]] = low
     while True:
         first, second = rng.permutation(population).reshape(2, -1)
         upset = fitness[second] < fitness[first]
         winners, losers = np.where(upset, second, first), np.where(upset, first, second)
         here = position[losers]
-        step = uniform(rng, here.shape) * velocity[losers]
-        step += uniform(rng, here.shape) * (position[winners] - here)
-        step += uniform(rng, here.shape, 0, phi) * (position.mean(axis=0) - here)
+        step = velocity[losers]
+        step *= uniform(rng, here.shape)
+        for strength, goal in (1.0, position[winners]), (phi, position.mean(axis=0)):
+            pull = uniform(rng, here.shape, 0, strength)
+            pull *= goal - here
+            step += pull
         here += step
         position[losers], velocity[losers] = here.clip(low, high, out=here), step
         fitness[losers] = yield _decode(search, here, encoding)
