@@ -32,7 +32,8 @@ class Neighbourhood:
     def __init__(self, rows: Rows, candidates: Integers) -> None:
         kept = np.isin(rows.owners, candidates)
         self.candidates = candidates
-        self._columns = np.ascontiguousarray((rows.X[:, kept] - rows.X[:, kept].mean(axis=0)).T)
+        # Shifted by one of its own values, a constant column is exactly 0 and leaves no rounding error to divide by.
+        self._columns = np.ascontiguousarray((rows.X[:, kept] - rows.X[0, kept]).T)
         self._owners = rows.owners[kept]
         # What each feature adds to the mean squared distance.
         self._spreads = np.bincount(self._owners, 2 * self._columns.var(axis=1), rows.n_features) + TINY

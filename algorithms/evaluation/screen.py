@@ -10,7 +10,8 @@ from algorithms.arrays import Floats, Integers
 from algorithms.evaluation.filters import rank_features
 from algorithms.evaluation.rows import Rows
 
-PAIR_COLUMNS = 1000  # pairs cost the square of this
+PAIR_COLUMNS = 1000
+PAIR_WORK = 2e9  # columns² × rows × classes, which is what the pairs cost
 PAIR_FALSE_ALARMS = 0.05  # expected among all pairs of pure noise
 DECIMALS = 9  # scores are rounded before they are compared, so that the order of a sum decides nothing
 
@@ -48,10 +49,11 @@ class Screen:
         owners = self._rows.owners
         place = np.zeros(self._rows.n_features, dtype=np.int64)
         place[self.order] = np.arange(len(self.order))
-        columns = np.flatnonzero(self._varies)
-        columns = columns[np.argsort(place[owners[columns]], kind="stable")[:PAIR_COLUMNS]]
         # With two classes, the second one's contrast repeats the first one's.
         classes = self._members[1:] if len(self._members) == 2 else self._members
+        affordable = min(PAIR_COLUMNS, int(np.sqrt(PAIR_WORK / classes.size)))
+        columns = np.flatnonzero(self._varies)
+        columns = columns[np.argsort(place[owners[columns]], kind="stable")[:affordable]]
         threshold = -ndtri(PAIR_FALSE_ALARMS / (len(classes) * max(1, len(columns)) ** 2))
         threshold *= np.sqrt(design_effect(self._rows))
 

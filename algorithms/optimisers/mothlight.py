@@ -15,9 +15,10 @@ from algorithms.definition import optimiser
 from algorithms.evaluation.neighbourhood import Neighbourhood
 from algorithms.evaluation.rows import Rows
 from algorithms.evaluation.screen import Screen, design_effect
+from algorithms.optimisers.checks import check_at_least
 from algorithms.search import Search, Steps
 
-SCREEN_ROWS = 4000
+SCREEN_CELLS = 5_000_000
 NEIGHBOUR_ROWS = 700  # time and memory grow with the square of this
 CANDIDATES = 200
 HANDICAP = 0.015  # per place in the screen's order, in standard deviations of the candidates' gains
@@ -54,8 +55,7 @@ class Contest:
 @optimiser
 def mothlight(search: Search, *, longest: int = 30) -> Steps:
     """Default: screen by ranks, then grow a short list on a smooth neighbour likelihood."""
-    if longest < 1:
-        raise ValueError(f"longest must be at least 1, not {longest}")
+    check_at_least(1, longest=longest)
     forced = tuple(dict.fromkeys(search.limits.forced))
     room = min(len(forced) + longest, search.limits.max_features or search.n_features)
     mask = np.zeros((1, search.n_features), dtype=bool)
@@ -67,7 +67,7 @@ def _choose(rows: Rows, forced: tuple[int, ...], room: int, rng: np.random.Gener
     """At most `room` features that begin with `forced`; only those if the class or every column is constant."""
     if np.ptp(rows.y) == 0:
         return forced
-    screen = Screen(_sample(rows, SCREEN_ROWS, rng))
+    screen = Screen(_sample(rows, max(NEIGHBOUR_ROWS, SCREEN_CELLS // rows.X.shape[1]), rng))
     if not len(screen.order):
         return forced
     pairs, n_informative = screen.pairs(PAIRS), screen.count_informative()
