@@ -65,7 +65,7 @@ def latex(table: Table) -> str:
 def _block(table: Table, columns: Sequence[Column], number: int, total: int) -> str:
     part, suffix = (f" (part {number} of {total})", f"-{number}") if total > 1 else ("", "")
     caption = rf"\caption{{{escape(table.title)}{part}}}\label{{tab:{table.name}{suffix}}}"
-    alignment = "@{}" + "".join("l" if column.style is None else "r" for column in columns) + "@{}"
+    alignment = "@{}" + "".join(map(_alignment, columns)) + "@{}"
     head = [r"\toprule", _row([_heading(column) for column in columns]), r"\midrule"]
     body = _body(table, columns)
     notes = escape(" ".join(table.notes)) if number == total else ""
@@ -82,6 +82,13 @@ def _block(table: Table, columns: Sequence[Column], number: int, total: int) -> 
         lines = [rf"{{{_SMALL}", rf"\begin{{longtable}}{{{alignment}}}", caption + r"\\", *head, r"\endfirsthead"]
         lines += [*head, r"\endhead", *body, r"\end{longtable}", rf"\noindent {notes}\par}}"]
     return "\n".join(lines) + "\n"
+
+
+def _alignment(column: Column) -> str:
+    if column.style:
+        return "r"
+    wraps = any(len(cell.text) > column.width for cell in column.cells)
+    return rf"p{{{column.width / _LINE:.2f}\linewidth}}" if wraps else "l"
 
 
 def _body(table: Table, columns: Sequence[Column]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 ABSENT = "–"
+_LONGEST_WORD, _LONGEST_TEXT = 24, 40
 Style = Callable[[Any], str]
 
 
@@ -73,8 +74,10 @@ class Column:
 
     @cached_property
     def width(self) -> int:
-        """Characters needed if the title may wrap."""
-        return max(map(len, [*map(str, self.cells), *self.title.split(), self.foot]), default=1)
+        """Characters needed if the title and long text may wrap."""
+        title = min(max(map(len, self.title.split()), default=1), _LONGEST_WORD)
+        cells = max(map(len, [*map(str, self.cells), self.foot]))
+        return max(title, cells if self.style else min(cells, _LONGEST_TEXT))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from rich.text import Text
 from orchestrator.report.table import Column, Table, one_line, rows_of
 
 _GAP = 2
+_NARROWEST = 10
 
 
 def print_sentences(console: Console, sentences: Iterable[str], style: str = "") -> None:
@@ -33,10 +34,10 @@ def print_table(console: Console, table: Table) -> None:
 def _draw(columns: Sequence[Column], headings: Sequence[str] | None, has_foot: bool, width: int) -> RichTable:
     widths = [max([column.width, *(cell_len(cell.text) for cell in column.cells)]) for column in columns]
     spare = width - sum(widths) - _GAP * (len(columns) - 1)
-    if spare < 0:  # only text may fold
-        widest = max(range(len(columns)), key=lambda at: widths[at] if columns[at].style is None else 0)
-        widths[widest] = max(widths[widest] + spare, min(widths[widest], 12))
-    elif headings:
+    for _ in range(-spare):  # only text may fold
+        if foldable := [at for at, column in enumerate(columns) if column.style is None and widths[at] > _NARROWEST]:
+            widths[max(foldable, key=widths.__getitem__)] -= 1
+    if headings and spare > 0:
         widths[0] += min(spare, max(0, max(map(cell_len, headings)) - widths[0]))
     drawn = RichTable(
         box=box.SIMPLE_HEAD,
