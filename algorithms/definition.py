@@ -18,6 +18,15 @@ class Parameter:
     kind: type
     choices: tuple[Any, ...] = ()
 
+    def parse(self, text: str) -> Any:
+        """The value that `text` from a command line stands for; text that is none is left for `check` to refuse."""
+        if self.kind is bool:
+            return {"true": True, "false": False}.get(text.lower(), text)
+        try:
+            return self.kind(text) if self.kind in (int, float) else text
+        except ValueError:
+            return text
+
     def check(self, value: Any) -> Any:
         """`value` in this parameter's own type, so that 2 and 2.0 name the same task."""
         if self.choices:

@@ -117,7 +117,7 @@ def run_search(
                 batch = steps.send(scores)
             except StopIteration:
                 break
-            _check_batch(method.name, batch, n_features)
+            check_batch(method.name, batch, n_features)
             masks = batch[: budget - ledger.spent].copy()
             if limits != Limits():
                 limits.enforce(masks, rng)
@@ -131,7 +131,7 @@ def run_search(
     return ledger
 
 
-def _check_batch(name: str, batch: object, n_features: int) -> None:
+def check_batch(name: str, batch: object, n_features: int) -> None:
     if not isinstance(batch, np.ndarray):
         given = f"a {type(batch).__name__}"
     elif batch.dtype != bool or batch.ndim != 2 or batch.shape[1] != n_features or not len(batch):

@@ -29,6 +29,13 @@ def classifier_name(name: str) -> str:
     return name.strip().lower()
 
 
+def describe_classifier(name: str) -> str:
+    if name not in _SCIKIT_LEARN:
+        return {"knn": "Euclidean nearest neighbours (fast): k=5", "svm": "RBF SVM (fast): C=1  gamma=1/columns"}[name]
+    _, estimator, params = _SCIKIT_LEARN[name]
+    return f"scikit-learn's {estimator}({', '.join(f'{key}={value!r}' for key, value in params.items())})"
+
+
 def named_estimator(name: str) -> Any:
     module, estimator, params = _SCIKIT_LEARN[name]
     return getattr(import_module(f"sklearn.{module}"), estimator)(**params)

@@ -6,11 +6,12 @@ import numpy as np
 
 
 def stability(subsets: Sequence[Sequence[int]], n_features: int) -> float:
-    """1 for identical subsets, about 0 for random ones. NaN for fewer than two subsets."""
+    """1 for identical subsets, about 0 for random ones. NaN for fewer than two."""
     runs = len(subsets)
     if runs < 2:
         return np.nan
-    share = np.bincount(np.concatenate(subsets).astype(np.int64), minlength=n_features) / runs
+    counts = np.unique(np.concatenate(subsets), return_counts=True)[1]
+    share = np.pad(counts, (0, n_features - len(counts))) / runs
     variance = np.mean(runs / (runs - 1) * share * (1 - share))
     if variance == 0:  # identical subsets; the formula is 0/0 where they hold every feature
         return 1.0

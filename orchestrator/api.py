@@ -1,0 +1,49 @@
+"""Sweeps from Python."""
+
+import logging
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("mothlight")
+
+
+def run_sweep(
+    spec: str | PathLike[str] | None = None,
+    *,
+    out: str | PathLike[str] | None = None,
+    cpus: int | None = None,
+    address: str | None = None,
+    data_dir: str | PathLike[str] | None = None,
+    task_timeout: float | None = None,
+    retry_failed: bool = False,
+    **settings: Any,
+) -> "pd.DataFrame":
+    """Run or resume a sweep, write its report and return its records, one row per task.
+
+    `spec` is a preset's name or a YAML file. `settings` are keys of a spec file and override it, as in
+    `run_sweep(datasets=["wdbc"], algorithms=["bmfo"], runs=5)`. Bad input raises ValueError or OSError; a failed
+    task is a row whose `status` is "failed".
+    """
+    from orchestrator.plan import make_plan
+    from orchestrator.reading import write_report
+    from orchestrator.spec_loading import load_spec
+    from orchestrator.store import Store
+    from orchestrator.sweep import Execution, default_out, run_plan
+
+    plan = make_plan(load_spec(spec and str(spec), settings), Path(data_dir) if data_dir else None)
+    store = Store(str(out or default_out(plan.spec.name)))
+    with store.writing():
+        run_plan(plan, store, Execution(cpus, address, task_timeout, retry_failed), log.info)
+        write_report(store)
+    return store.records()
+
+
+def load_records(out: str | PathLike[str], *, everything: bool = False) -> "pd.DataFrame":
+    """The records of the sweep last planned in `out`; with `everything`, those of earlier settings too."""
+    from orchestrator.store import Store
+
+    return Store(str(out)).records(everything=everything)

@@ -1,0 +1,80 @@
+"""`mothlight list`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from algorithms.catalogue import Catalogue
+
+Entry = tuple[str, list[str]]
+
+
+def _algorithms(catalogue: "Catalogue") -> Iterator[Entry]:
+    for name, optimiser in catalogue.optimisers.items():
+        settings = [f"transfer={optimiser.transfer}"] if optimiser.transfer else []
+        for each in optimiser.parameters.values():
+            others = "".join(f"|{choice}" for choice in each.choices if choice != each.default)
+            settings.append(f"{each.name}={each.default}{others}")
+        yield name, [optimiser.summary, "  ".join(settings)]
+
+
+def _transfers(catalogue: "Catalogue") -> Iterator[Entry]:
+    for name, transfer in catalogue.transfers.items():
+        yield name, [f"{transfer.rule}s the bit with probability {transfer.summary}"]
+
+
+def _datasets(_: "Catalogue") -> Iterator[Entry]:
+    from orchestrator.data.named import NAMED
+
+    for name, entry in NAMED.items():
+        samples, features, classes = entry.shape
+        origin = "downloaded on first use" if entry.needs_download else "needs no download"
+        yield name, [entry.title, f"{samples} rows, {features:,} features, {classes} classes; {origin}", entry.credit]
+
+
+def _presets(_: "Catalogue") -> Iterator[Entry]:
+    from orchestrator.spec_loading import PRESETS, load_spec
+
+    for name in PRESETS:
+        spec = load_spec(name)
+        datasets = "datasets: " + ", ".join(entry.source for entry in spec.datasets)
+        algorithms = "algorithms: " + ", ".join(entry.label or entry.name for entry in spec.algorithms)
+        settings = "  ".join(
+            f"{key}={getattr(spec, key)}" for key in ("runs", "evaluations", "classifier", "outer_folds")
+        )
+        yield name, [spec.description, datasets, algorithms, settings]
+
+
+def _classifiers(_: "Catalogue") -> Iterator[Entry]:
+    from algorithms.evaluation.classifiers import CLASSIFIERS, describe_classifier
+
+    return ((name, [describe_classifier(name)]) for name in CLASSIFIERS)
+
+
+_LISTS = {
+    "algorithms": _algorithms,
+    "transfers": _transfers,
+    "datasets": _datasets,
+    "presets": _presets,
+    "classifiers": _classifiers,
+}
+
+
+@click.command("list")
+@click.argument("kind", type=click.Choice(list(_LISTS), case_sensitive=False))
+@click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="Include what this file defines.")
+def list_(kind: str, plugins: Sequence[str]) -> None:
+    """Show what exists, with parameters and defaults."""
+    from rich.table import Table
+
+    from orchestrator.cli.output import plain_console
+    from orchestrator.plugins import Plugin, catalogue_with
+
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, lines in _LISTS[kind](catalogue_with(Plugin.read(path) for path in plugins)):
+        table.add_row(name, "\n".join(filter(None, lines)))
+    plain_console().print(table)

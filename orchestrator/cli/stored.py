@@ -1,0 +1,31 @@
+"""`mothlight status` and `mothlight report`, which need only the stored records."""
+
+import json
+
+import click
+
+from orchestrator.cli.options import json_option
+from orchestrator.cli.output import plain_console, say
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@json_option
+def status(folder: str, as_json: bool) -> None:
+    """Count a sweep's tasks, even while it runs."""
+    from orchestrator.reading import count_tasks
+    from orchestrator.store import Store
+
+    counts = count_tasks(Store(folder))
+    click.echo(json.dumps(counts) if as_json else "\n".join(f"{name:8}{count:>10,}" for name, count in counts.items()))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+def report(folder: str) -> None:
+    """Rebuild a sweep's report from its records, finished or not."""
+    from orchestrator.reading import write_report
+    from orchestrator.store import Store
+
+    write_report(Store(folder)).show(plain_console())
+    say(f"Report: {folder.rstrip('/')}/report/index.html")

@@ -1,0 +1,52 @@
+"""`mothlight sweep`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from orchestrator.cli.options import execution_options, spec_options
+from orchestrator.cli.output import plain_console, say
+
+
+@click.command()
+@click.argument("source", metavar="[PRESET|SPEC.yaml]", required=False)
+@spec_options
+@execution_options
+@click.option("--dry-run", is_flag=True, help="Check everything and show the plan; run and write nothing.")
+def sweep(
+    source: str | None,
+    out: str | None,
+    data_dir: Path | None,
+    cpus: int | None,
+    address: str | None,
+    task_timeout: float | None,
+    retry_failed: bool,
+    dry_run: bool,
+    **settings: Any,
+) -> None:
+    """Run a comparison study and print its tables.
+
+    Options override the preset or file. Running the same command again resumes it.
+    """
+    from orchestrator.plan import make_plan
+    from orchestrator.reading import count_tasks, write_report
+    from orchestrator.spec_loading import load_spec
+    from orchestrator.store import Store
+    from orchestrator.sweep import Execution, default_out, describe, run_plan, show_dry_run
+
+    plan = make_plan(load_spec(source, settings), data_dir)
+    out = out or default_out(plan.spec.name)
+    store = Store(out)
+    describe(plan, say)
+    if dry_run:
+        show_dry_run(plan, store, retry_failed, click.echo)
+        return
+    with store.writing():
+        run_plan(plan, store, Execution(cpus, address, task_timeout, retry_failed), say)
+        report = write_report(store)
+    report.show(plain_console())
+    say(f"Report: {out.rstrip('/')}/report/index.html")
+    if failed := count_tasks(store)["failed"]:
+        say(f"{failed:,} tasks failed. The report and the records' `error` column have their tracebacks.")
+        raise click.exceptions.Exit(1)

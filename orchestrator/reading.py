@@ -1,0 +1,28 @@
+"""What can be made of a stored sweep without Ray: its status and its report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from orchestrator.store import Store
+
+if TYPE_CHECKING:
+    from orchestrator.report import Report
+
+
+def count_tasks(store: Store) -> dict[str, int]:
+    """planned, done, failed and pending."""
+    planned, statuses = store.planned_keys(), store.statuses()
+    counts = Counter(statuses.get(key) for key in planned)
+    return {"planned": len(planned), "done": counts["ok"], "failed": counts["failed"], "pending": counts[None]}
+
+
+def write_report(store: Store, lead: Sequence[str] = ()) -> "Report":
+    from orchestrator.report import build_report  # `status` should not wait for matplotlib
+
+    with TemporaryDirectory() as folder:
+        report = build_report(store.records(), store.manifest(), Path(folder), lead)
+        store.publish(Path(folder), "report")
+    return report

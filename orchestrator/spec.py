@@ -1,0 +1,159 @@
+"""What a sweep is asked to do: the schema of presets and spec files."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from algorithms.evaluation.classifiers import classifier_name
+from algorithms.names import unknown
+
+LARGEST_SEED = 2**32 - 1  # scikit-learn's limit
+
+
+def _as_list(value: Any) -> Any:
+    """A list may also be written as one comma-separated text."""
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _no_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"{value} is not a number")
+    return value
+
+
+def _as_word(value: Any) -> Any:
+    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
+
+
+def _not_one(folds: int) -> int:
+    if folds == 1:
+        raise ValueError("1 leaves no rows to search on; give 0 for none, or at least 2")
+    return folds
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+Whole = Annotated[int, BeforeValidator(_no_truth_value)]
+Count = Annotated[Whole, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0)]
+Word = BeforeValidator(_as_word)
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """Keys may be written as flags are, with hyphens."""
+        if not isinstance(given, dict):
+            return given
+        keys = {name.lower(): name for name in cls.model_fields}
+        for key in given:
+            if _as_word(key) not in keys:
+                raise ValueError(unknown("key", key, list(cls.model_fields)))
+        return {keys[_as_word(key)]: value for key, value in given.items()}
+
+
+class Scoring(_Section):
+    """The fields of `algorithms.protocol.Protocol`, with their bounds."""
+
+    evaluations: Count = 6000
+    folds: Annotated[Whole, Field(ge=2)] = 10
+    classifier: Annotated[str, AfterValidator(classifier_name)] = "knn"
+    k: Count = 5
+    C: Positive = 1.0
+    gamma: Positive | None = None
+    tune: bool = False
+    scale: tuple[float, float] = (0.0, 1.0)
+    metric: Annotated[Literal["accuracy", "balanced_accuracy"], Word] = "accuracy"
+    weight: Annotated[float, Field(gt=0, le=1)] = 0.99
+    size_term: Annotated[Literal["ratio", "count"], Word] = "ratio"
+    empty: Annotated[Literal["inf", "repair"], Word] = "inf"
+    max_features: Count | None = None
+
+    @field_validator("scale")
+    @classmethod
+    def _rising(cls, scale: tuple[float, float]) -> tuple[float, float]:
+        if scale[0] >= scale[1]:
+            raise ValueError(f"{list(scale)} is no range; give the lower bound first, as in [-1, 1]")
+        return scale
+
+
+class Columns(_Section):
+    """Choices about a dataset's columns, for one dataset or as defaults for all."""
+
+    target: str | None = None
+    group: str | None = None
+    drop: Names = []
+    force: Names = []
+    positive: str | None = None
+    labels: str | None = None
+    sheet: str | None = None
+    split_by_row: bool = False
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _quoted(cls, label: Any) -> Any:
+        if isinstance(label, bool):
+            raise ValueError('YAML reads a bare yes, no, true or false as a truth value; quote it, as in "yes"')
+        return label
+
+
+class DatasetSpec(Columns):
+    source: str
+
+
+class AlgorithmSpec(_Section):
+    name: str
+    transfers: Names | None = None
+    params: dict[str, Any] = {}  # a list of values is a grid
+    label: str | None = None
+    scoring: Scoring | None = None  # the keys given here replace the sweep's
+
+
+class Spec(Scoring, Columns):
+    name: str = "sweep"
+    description: str = ""
+    datasets: list[DatasetSpec] = []
+    algorithms: list[AlgorithmSpec] = []
+    transfers: Names | None = None
+    plugins: list[str] = []
+    runs: Count = 30
+    seed: Annotated[Whole, Field(ge=0)] = 0
+    population: Count | None = None
+    outer_folds: Annotated[Whole, Field(ge=0), AfterValidator(_not_one)] = 0
+    refit: bool = False  # with outer folds, also search once on all rows
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _datasets_by_name(cls, given: Any) -> Any:
+        return _expanded(given, lambda source: {"source": source})
+
+    @field_validator("algorithms", mode="before")
+    @classmethod
+    def _algorithms_by_name(cls, given: Any) -> Any:
+        return _expanded(given, _algorithm_entry)
+
+    @field_validator("plugins", mode="before")
+    @classmethod
+    def _one_plugin(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _seeds_fit(self) -> "Spec":
+        if self.seed + self.runs - 1 > LARGEST_SEED:
+            raise ValueError(f"seed {self.seed} with {self.runs} runs passes the largest seed, {LARGEST_SEED}")
+        return self
+
+
+def _expanded(given: Any, entry: Any) -> Any:
+    items = _as_list(given)
+    return [entry(item) if isinstance(item, str) else item for item in items] if isinstance(items, list) else items
+
+
+def _algorithm_entry(text: str) -> dict[str, Any]:
+    """`bgwo`, or with parameters `bgwo:approach=2:population=30`."""
+    name, *settings = text.split(":")
+    if not all("=" in setting for setting in settings):
+        raise ValueError(f"cannot read {text!r}; write parameters as in bgwo:approach=2")
+    return {"name": name, "params": dict(setting.split("=", 1) for setting in settings)}
