@@ -14,7 +14,7 @@ REMEMBERED = 15
 
 def kind_of(task: "Task") -> Kind:
     """Tasks of one kind differ only in seed and fold, so they take about equally long."""
-    return task.dataset, task.method, task.cost
+    return task.dataset, task.recipe.label, task.cost
 
 
 class Timings:

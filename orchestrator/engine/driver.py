@@ -117,7 +117,8 @@ class _Run:
         slots = max(1, self._slots)
         while self._backlog and len(self._batches) < slots:
             tasks = self._backlog.take(slots)
-            self._batches[run_batch.remote(tasks, self._datasets[tasks[0].dataset])] = Batch(deque(tasks))
+            stream = run_batch.remote(tasks, self._datasets[tasks[0].dataset], self._engine.task_timeout is not None)
+            self._batches[stream] = Batch(deque(tasks))
 
     def _collect(self) -> None:
         streams = list(self._batches)

@@ -1,10 +1,21 @@
 """What travels to a cluster."""
 
+import os
 import shutil
+from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
 
 import algorithms
 import orchestrator
+from orchestrator.data.download import fetch
+from orchestrator.data.named import NAMED
+from orchestrator.data.remotes import REMOTES
+
+if TYPE_CHECKING:
+    from orchestrator.spec import Spec
 
 
 def copy_code(folder: Path) -> list[str]:
@@ -15,3 +26,37 @@ def copy_code(folder: Path) -> list[str]:
         shutil.copytree(package.__path__[0], copy, ignore=shutil.ignore_patterns("__pycache__"))
         copies.append(str(copy))
     return copies
+
+
+def copy_sweep(spec: "Spec", data_dir: Path | None, folder: Path) -> list[str]:
+    """Copy the spec and every file that it needs there. Returns the arguments of `sweep` that name the copies."""
+    numbers = count()
+    copies: dict[str, str] = {}
+
+    def copy(path: str) -> str:
+        # A folder each, since a file's name is a dataset's name, and a plug-in may be called algorithms.py.
+        if path not in copies:
+            copies[path] = f"files/{next(numbers)}/{Path(path).name}"
+            (folder / copies[path]).parent.mkdir(parents=True)
+            shutil.copyfile(Path(path).expanduser(), folder / copies[path])
+        return copies[path]
+
+    def with_labels(section: dict[str, Any]) -> dict[str, Any]:
+        return section | {"labels": copy(section["labels"])} if section.get("labels") else section
+
+    content = with_labels(spec.model_dump(mode="json", exclude_unset=True))
+    content |= {"name": spec.name, "plugins": [copy(path) for path in spec.plugins]}
+    content["datasets"] = [with_labels(entry) for entry in content["datasets"]]
+    (folder / "named").mkdir()
+    for entry in content["datasets"]:
+        if named := NAMED.get(entry["source"].lower()):
+            for name in named.files:  # so that the cluster needs no internet
+                shutil.copyfile(fetch(REMOTES[name], data_dir or _default_data_dir()), folder / "named" / name)
+        else:
+            entry["source"] = copy(entry["source"])
+    (folder / "spec.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
+    return ["spec.yaml", *(["--data-dir=named"] if any((folder / "named").iterdir()) else [])]
+
+
+def _default_data_dir() -> Path | None:
+    return Path(os.environ["MOTHLIGHT_DATA"]) if os.environ.get("MOTHLIGHT_DATA") else None

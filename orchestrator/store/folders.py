@@ -47,6 +47,14 @@ def open_folder(location: str | os.PathLike[str]) -> Folder:
     return LocalFolder(url2pathname(uri.path))
 
 
+def without_credentials(location: str) -> str:
+    """A URI may hold keys before its bucket and in its query."""
+    if "://" not in location:
+        return location
+    uri = urlsplit(location)
+    return f"{uri.scheme}://{uri.netloc.rpartition('@')[2]}{uri.path}"
+
+
 class LocalFolder:
     def __init__(self, path: str) -> None:
         self.root = Path(path).expanduser().absolute()

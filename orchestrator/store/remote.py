@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from orchestrator.environment import environment
+from orchestrator.store.folders import without_credentials
 
 MACHINE_CREDENTIALS = "MOTHLIGHT_MACHINE_CREDENTIALS"
 
@@ -25,7 +26,7 @@ class RemoteFolder:
     def __init__(self, uri: str) -> None:
         parts = urlsplit(uri)
         self.location = uri
-        self.label = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        self.label = without_credentials(uri)
         if parts.scheme in ("http", "https"):
             raise ValueError(f"{self.label} is a web address; give a folder, or a URI such as s3://bucket/study")
         try:

@@ -126,6 +126,17 @@ class Store:
         with self._explaining("write to"):
             self._folder.replace_tree(name, Path(source))
 
+    def copy_into(self, other: "Store") -> None:
+        """Give `other` this plan and these records, beside any that it holds. This sweep may be running."""
+        manifest = self._plan()
+        tables = self._read(SCHEMA.names)
+        with other.writing():
+            other.write_plan(cast(Manifest, manifest), manifest.pop("keys"))
+            with other._explaining("write to"):
+                for table in tables.values():
+                    parts.write_part(other._folder, table)
+            other.compact()
+
     def _entries(self, under: str = "") -> dict[str, int]:
         with self._explaining("read"):
             return self._folder.sizes(under)
