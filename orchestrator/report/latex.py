@@ -50,9 +50,10 @@ def escape(text: object) -> str:
 def _letter(letter: str) -> str:
     if letter in _ESCAPES or letter.isascii():
         return _ESCAPES.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFD", letter)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    base, accent = parts[0], parts[1:]
+    if base.isascii() and base.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{base}}}"
     return f"{{[}}U+{ord(letter):04X}{{]}}"
 
 

@@ -1,5 +1,6 @@
 """A study in words: the finding, what is missing, and the protocol."""
 
+import json
 from collections.abc import Sequence
 
 import pandas as pd
@@ -124,7 +125,8 @@ def protocol(study: Study) -> str:
     names = {"knn": f"a {spec['k']}-nearest-neighbour classifier", "svm": f"an RBF support vector machine{tuned}"}
     classifier = names.get(spec["classifier"], f"the classifier {spec['classifier']}")
     error = "balanced error" if study.metric == "balanced_accuracy" else "error"
-    size = f" plus {1 - spec['weight']:.6g} times the share of features kept"
+    amount = "number" if spec.get("size_term") == "count" else "share"
+    size = f" plus {1 - spec['weight']:.6g} times the {amount} of features kept"
     fitness = f"the {error}" if spec["weight"] == 1 else f"{spec['weight']:g} times the {error}{size}"
     sentences = [
         f"The design has {count(len(manifest['methods']), 'method')}, {count(len(manifest['datasets']), 'dataset')} "
@@ -158,9 +160,12 @@ def protocol(study: Study) -> str:
 
 
 def _exceptions(study: Study) -> list[str]:
-    """The methods whose budget, classifier or fitness is not that of most."""
-    protocols = study.examples["protocol"]
-    return list(protocols.index[protocols != protocols.mode().iloc[0]]) if len(protocols) else []
+    """The methods that override the sweep's budget, classifier or fitness."""
+    return [
+        method
+        for method, settings in study.examples["protocol"].map(json.loads).items()
+        if any(study.spec.get(name, value) != value for name, value in settings.items())
+    ]
 
 
 def failures(study: Study) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Tables of scores: means and deviations over runs."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -143,7 +144,7 @@ def tuning(contest: Contest) -> Table | None:
     study = contest.study
     svm = study.examples[study.examples["classifier"] == "svm"]
     references = svm[svm["algorithm"] == "all-features"]
-    tuned = references["svm_gamma"].notna()
+    tuned = references["protocol"].map(lambda protocol: json.loads(protocol)["tune"]).astype(bool)
     if tuned.all() or not tuned.any():
         return None
     before, after = references.index[~tuned][0], references.index[tuned][0]

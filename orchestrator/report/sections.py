@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from orchestrator.report import features, rank_tables, score_tables, verdicts
 from orchestrator.report.contest import Contest
@@ -42,7 +41,7 @@ def assemble(contest: Contest, winners: Sequence[Contest], families: Families, f
     return [section for section in sections if section.pictures or section.tables or section.more]
 
 
-def _method_looks(study: Study, families: Families) -> dict[str, dict[str, Any]]:
+def _method_looks(study: Study, families: Families) -> dict[str, canvas.Look]:
     """Transfer functions of one shape share a colour, if there are too many methods for one each."""
     groups: dict[str, object] = {method: method for method in study.methods}
     if len(groups) > len(canvas.COLOURS):

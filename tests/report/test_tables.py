@@ -132,7 +132,7 @@ def test_a_family_shares_everything_but_the_transfer_function():
 
 
 def test_the_tuning_table_comes_from_the_records():
-    untuned, tuned = {"classifier": "svm"}, {"classifier": "svm", "svm_gamma": 0.5, "protocol": '{"tune": true}'}
+    untuned, tuned = {"classifier": "svm"}, {"classifier": "svm", "protocol": '{"tune": true}'}
     records = [
         record("d", "fly", 0, 0.9, **tuned),
         record("d", "after", 0, 0.8, algorithm="all-features", **tuned),

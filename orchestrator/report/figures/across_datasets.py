@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from algorithms.transfer import TRANSFERS
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import COLOURS, DASHES, GREY, INK, Picture, inches, label
+from orchestrator.report.figures.canvas import COLOURS, DASHES, GREY, INK, Look, Picture, inches, label
 from orchestrator.report.measures import MEASURES
 from orchestrator.report.ranking import Ranking
 from orchestrator.report.statistics import denoised
@@ -80,7 +80,7 @@ def transfer_heat_map(study: Study, family: str, members: dict[str, str], stem: 
     title = f"{label(family.replace('-best', '', 1))}: mean {study.score_name} (%) by transfer function"
     width = max(canvas.WIDTH, left + cell * len(members) + 0.95, 1.4 * inches([title]))
     figure, (axes,) = canvas.panels(title, max(1.1, 0.3 * len(names)), left=left, right=0.95, width=width)
-    edges, worst = [np.arange(size + 1) - 0.5 for size in behind.shape[::-1]], max(np.nanmax(behind), 0.1)
+    edges, worst = [np.arange(size + 1) - 0.5 for size in behind.shape[::-1]], max(float(np.nanmax(behind)), 0.1)
     mesh = axes.pcolormesh(*edges, behind, cmap=colormaps["Blues_r"], vmin=0, vmax=worst, edgecolor="white", lw=1)
     for (row, column), mean in np.ndenumerate(means.to_numpy()):
         if not np.isnan(mean):
@@ -103,8 +103,8 @@ def transfer_heat_map(study: Study, family: str, members: dict[str, str], stem: 
 def search_against_held_out(study: Study, stem: Path) -> Picture:
     search = f"search_{study.metric}"
     looks = canvas.looks({dataset: dataset for dataset in study.datasets})
-    points = {dataset: look | {"linestyle": "none"} for dataset, look in looks.items()}
-    diagonal = {"color": GREY, "linestyle": DASHES[1], "linewidth": 0.8}
+    points: dict[str, Look] = {dataset: look | {"linestyle": "none"} for dataset, look in looks.items()}
+    diagonal: Look = {"color": GREY, "linestyle": DASHES[1], "linewidth": 0.8}
     figure, axes = canvas.with_legend("Search score against held-out score", [*points.items(), ("no gap", diagonal)])
     means = 100 * study.summary[[(search, "mean"), (study.score, "mean")]]
     for dataset, look in points.items():

@@ -20,6 +20,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from orchestrator.report.table import one_line
 
+Look = dict[str, Any]  # properties of a matplotlib line
+
 WIDTH = 5.4  # inches
 INK, GREY, FAINT = "#1d232b", "#69727d", "#e4e7eb"
 # Okabe and Ito's colour-blind-safe set, without the yellow that vanishes on white.
@@ -111,7 +113,7 @@ def panels(
     return figure, axes
 
 
-def with_legend(title: str, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> tuple[Figure, Axes]:
+def with_legend(title: str, entries: Sequence[tuple[str, Look]]) -> tuple[Figure, Axes]:
     """One panel, with a key of (name, line properties) on its right."""
     names = [label(name) for name, _ in entries]
     key_width = inches(names) + 0.62
@@ -147,7 +149,7 @@ def logarithmic_x(axes: Axes, low: float, high: float) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def looks(groups: Mapping[str, object]) -> dict[str, dict[str, Any]]:
+def looks(groups: Mapping[str, object]) -> dict[str, Look]:
     """Line properties for each name. Names of one group share a colour, and differ in dash and marker."""
     order = list(dict.fromkeys(groups.values()))
     uses: Counter[int] = Counter()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from matplotlib.axes import Axes
 
 from algorithms.arrays import Floats
 from orchestrator.report.figures import canvas
-from orchestrator.report.figures.canvas import COLOURS, GREY, Picture, inches, label
+from orchestrator.report.figures.canvas import COLOURS, GREY, Look, Picture, inches, label
 from orchestrator.report.measures import MEASURES
 from orchestrator.report.study import Study
 
@@ -23,7 +22,7 @@ _DOTS_PER_ROW = 30  # more runs than this add weight to the file and nothing to 
 class DatasetFigures:
     study: Study
     dataset: str
-    looks: dict[str, dict[str, Any]]
+    looks: dict[str, Look]
     folder: Path
 
     @cached_property
@@ -92,7 +91,7 @@ class DatasetFigures:
         fronts = {method: rows for method, rows in fronts.items() if len(rows)}
         # A front has only search scores, which must not share an axis with held-out ones.
         key = f"search_{self.study.metric}" if fronts else self.study.score
-        points = {method: self.looks[method] | {"linestyle": "none"} for method in self.summary.index}
+        points: dict[str, Look] = {method: self.looks[method] | {"linestyle": "none"} for method in self.summary.index}
         lines = {method: {"color": self.looks[method]["color"]} for method in fronts}
         entries = [*points.items(), *((f"{method} front", look) for method, look in lines.items())]
         figure, axes = canvas.with_legend(label(self.dataset), entries)
