@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from algorithms.arrays import Floats, Masks
+from algorithms.draws import coins, coins_by_chance
 from algorithms.evaluation.fitness import Fitness
 from algorithms.evaluation.rows import Rows
 from algorithms.ledger import Ledger
@@ -79,17 +80,14 @@ class Search:
 
     def random_masks(self, count: int) -> Masks:
         """(count, n_features): each bit is 1 with probability ½, no mask is empty, and the limits hold."""
-        size = count * self.n_features
-        bits = np.unpackbits(np.frombuffer(self.rng.bytes(-(-size // 8)), np.uint8), count=size)
-        masks = bits.view(bool).reshape(count, self.n_features)
+        masks = coins(self.rng, 0.5, (count, self.n_features))
         fill_empty(masks, self.rng)
         self._limits.enforce(masks, self.rng)
         return masks
 
     def binarise(self, values: Floats, masks: Masks) -> Masks:
         """New masks from real `values`, by the transfer function's own rule: set each bit, or flip it."""
-        fired = self.rng.random(np.shape(values), dtype=np.float32) < self.transfer(values)
-        return self.transfer.apply(fired, masks)
+        return self.transfer.apply(coins_by_chance(self.rng, self.transfer(values)), masks)
 
 
 def run_search(
@@ -110,6 +108,7 @@ def run_search(
     transfer = transfer or TRANSFERS.get(method.transfer or "")
     ledger = Ledger(n_features, method.keeps_front)
     search = Search(ledger, budget, rng, transfer, limits, rows)
+    limited = limits != Limits()
     scores: Any = None
     with closing(method(search, **(params or {}))) as steps:
         while ledger.spent < budget:
@@ -119,7 +118,7 @@ def run_search(
                 break
             check_batch(method.name, batch, n_features)
             masks = batch[: budget - ledger.spent].copy()
-            if limits != Limits():
+            if limited:
                 limits.enforce(masks, rng)
                 if batch.flags.writeable:
                     batch[: len(masks)] = masks

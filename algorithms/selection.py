@@ -36,11 +36,10 @@ def select_subset(
     *,
     forced: tuple[int, ...] = (),
     outer_fold: int | None = None,
-    folds: Integers | None = None,
 ) -> Selection:
     """Fill, scale, tune and search, all on the unscaled `rows` alone."""
     rows = scaled(rows, protocol)
-    folds = draw_folds(rows.y, rows.groups, protocol.folds, seed) if folds is None else folds
+    folds = draw_folds(rows.y, rows.groups, protocol.folds, seed)
     if protocol.tune:
         from algorithms.evaluation.tuning import tune_svm  # loads the SVM kernel
 
@@ -68,7 +67,7 @@ def search_rows(
         errors,
         rows.n_features,
         budget=protocol.evaluations,
-        rng=np.random.default_rng(stream),
+        rng=np.random.Generator(np.random.SFC64(stream)),  # the fastest of numpy's generators
         params=method.params,
         transfer=method.transfer,
         fitness=Fitness(protocol.weight, protocol.size_term, rows.set_aside),

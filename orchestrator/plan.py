@@ -14,7 +14,7 @@ from orchestrator.data import load_dataset
 from orchestrator.data.dataset import DataRequest, Dataset
 from orchestrator.data.named import NAMED
 from orchestrator.preflight import check_outer_folds, try_recipe
-from orchestrator.recipes import make_recipes
+from orchestrator.recipes import make_recipes, tunes_for
 from orchestrator.records import FORMAT_VERSION, DatasetEntry, Manifest
 from orchestrator.spec import Columns, DatasetSpec, Spec
 from orchestrator.task import Recipe, Task
@@ -22,7 +22,7 @@ from orchestrator.version import __version__
 
 MOST_TASKS = 2_000_000
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "pyarrow", "ray")
-ONE_EVALUATION = ("all-features", "f-score")
+ONE_EVALUATION = ("all-features", "f-score", "mothlight")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class Plan:
         )
 
 
-def make_plan(spec: Spec, data_dir: Path | None = None) -> Plan:
+def make_plan(spec: Spec, data_dir: Path | None = None, loaded: dict[str, Dataset] | None = None) -> Plan:
+    """`loaded` are the spec's datasets, if the caller has read them already."""
     if not spec.datasets:
         raise ValueError(f"no dataset was given; name a preset, or pass --datasets with files or {', '.join(NAMED)}")
     recipes = make_recipes(spec)
@@ -59,7 +60,7 @@ def make_plan(spec: Spec, data_dir: Path | None = None) -> Plan:
         raise ValueError(f"this sweep has {count:,} tasks and the limit is {MOST_TASKS:,}; split it into several")
     for recipe in recipes:
         try_recipe(recipe)
-    datasets = _load_datasets(spec, data_dir)
+    datasets = loaded or load_datasets(spec, data_dir)
     seeds = range(spec.seed, spec.seed + spec.runs)
     tasks = []
     for dataset in datasets.values():
@@ -84,7 +85,7 @@ def data_request(spec: Spec, entry: DatasetSpec) -> DataRequest:
     return DataRequest(**choices | {"drop": tuple(choices["drop"]), "force": tuple(choices["force"])})
 
 
-def _load_datasets(spec: Spec, data_dir: Path | None) -> dict[str, Dataset]:
+def load_datasets(spec: Spec, data_dir: Path | None) -> dict[str, Dataset]:
     datasets: dict[str, Dataset] = {}
     for request in dict.fromkeys(data_request(spec, entry) for entry in spec.datasets):
         dataset = load_dataset(request, data_dir)
@@ -98,7 +99,7 @@ def _cost(recipe: Recipe, dataset: Dataset) -> float:
     protocol, (rows, columns) = recipe.protocol, dataset.rows.X.shape
     evaluations = 1 if recipe.algorithm in ONE_EVALUATION else protocol.evaluations
     distinct = min(evaluations, 2 ** min(dataset.rows.n_features, 64))
-    if protocol.tune and recipe.algorithm in ONE_EVALUATION:
+    if protocol.tune and tunes_for(recipe, recipe):
         distinct += 110
     knn = rows**2 * (columns + 200) * 3e-6 + rows * columns * 1e-4
     each = {"knn": knn, "svm": 2 * knn + rows**2 * 5e-3}.get(protocol.classifier, 2e4 + rows * columns)

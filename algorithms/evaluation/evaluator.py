@@ -1,7 +1,7 @@
 """Cross-validated error rates of many feature subsets of one dataset."""
 
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from algorithms.evaluation.folds import TRAIN_ONLY
 from algorithms.names import unknown
 
 Metric = Literal["accuracy", "balanced_accuracy"]
+METRICS = get_args(Metric)
 PREDICTIONS_AT_ONCE = 2**22  # keeps a large batch's memory flat
 
 
@@ -94,8 +95,8 @@ def _check_settings(k: int, C: float, gamma: float | None, metric: str) -> None:
     for name, value in ("C", C), ("gamma", 1.0 if gamma is None else gamma):
         if not 0 < value < np.inf:
             raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
-    if metric not in ("accuracy", "balanced_accuracy"):
-        raise ValueError(unknown("metric", metric, ("accuracy", "balanced_accuracy")))
+    if metric not in METRICS:
+        raise ValueError(unknown("metric", metric, METRICS))
 
 
 def _checked_folds(folds: ArrayLike, n_rows: int) -> NDArray[np.int64]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import coins, uniform
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import binarise, coins, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 
@@ -35,7 +35,7 @@ def bda(search: Search, *, population: int = 20, separation: Literal["repel", "a
             masks = _move_in_turn(search, masks, steps, alone, align, spread)
         else:  # from half-way on, no dragonfly heeds another
             steps = alone.clip(-LONGEST_STEP, LONGEST_STEP, out=alone)
-            masks = binarise(search, steps, masks)
+            masks = search.binarise(steps, masks)
         fitness = yield masks
         food.update(masks, fitness)
         enemy.update(masks, -fitness)

@@ -6,8 +6,8 @@ import numpy as np
 
 from algorithms.arrays import Integers
 from algorithms.definition import optimiser
+from algorithms.draws import choose, coins
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import choose, coins
 from algorithms.search import Search, Steps
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import coins, coins_by_kind
 from algorithms.limits import count_features
 from algorithms.optimisers.checks import check_at_least, check_between, check_population
-from algorithms.optimisers.draws import coins, coins_by_kind
 from algorithms.search import Search, Steps
 
 VARIANTS = {"printed": ("similarity", "brighter", "printed"), "repaired": ("similarity", "self", "scaled")}

@@ -9,8 +9,8 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import coins, coins_by_chance, coins_by_kind, uniform
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import coins, coins_by_chance, coins_by_kind, uniform
 from algorithms.search import Search, Steps
 from algorithms.transfer import sigmoid
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import uniform
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import binarise, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 
@@ -41,7 +41,7 @@ def bhho(search: Search, *, population: int = 20) -> Steps:
         diving = np.flatnonzero(~exploring & ~calm)
         here[~soft] = mean  # a hard dive is measured from the flock
         z[diving] = g - energy[diving] * np.abs(jump[diving] * g - here[diving])
-        moved = binarise(search, z, hawks)
+        moved = search.binarise(z, hawks)
 
         if len(diving):
             dives = _dives(search, moved[diving])
@@ -54,7 +54,7 @@ def bhho(search: Search, *, population: int = 20) -> Steps:
             other = rng.integers(population)
             perch = (moved if other < hawk else hawks)[other]
             landing = perch - r1[hawk] * np.abs(perch - 2 * r2[hawk] * hawks[hawk])
-            moved[hawk] = binarise(search, landing, hawks[hawk])
+            moved[hawk] = search.binarise(landing, hawks[hawk])
         hawks = moved
         fitness = yield hawks
         prey.update(hawks, fitness)
@@ -63,7 +63,7 @@ def bhho(search: Search, *, population: int = 20) -> Steps:
 def _dives(search: Search, first: Masks) -> Masks:
     """Two rows per hawk: its first attempt, and that one again after a Lévy flight."""
     search.limits.enforce(first, search.rng)
-    second = binarise(search, first + uniform(search.rng, first.shape) * _levy(search.rng, first.shape), first)
+    second = search.binarise(first + uniform(search.rng, first.shape) * _levy(search.rng, first.shape), first)
     return np.stack([first, second], axis=1).reshape(-1, search.n_features)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from algorithms.arrays import Masks
 from algorithms.definition import optimiser
+from algorithms.draws import coins_by_chance, coins_by_kind, uniform
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import coins_by_chance, coins_by_kind, uniform
 from algorithms.search import Search, Steps
 
 

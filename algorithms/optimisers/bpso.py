@@ -4,8 +4,8 @@ import numpy as np
 
 from algorithms.arrays import Masks
 from algorithms.definition import optimiser
+from algorithms.draws import uniform
 from algorithms.optimisers.checks import check_at_least, check_between, check_population
-from algorithms.optimisers.draws import binarise, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 
@@ -40,7 +40,7 @@ def swarm(search: Search, masks: Masks, w_start: float, w_end: float, c1: float,
             apart = np.flatnonzero(goal ^ masks)  # no pull, and so no draw, elsewhere
             np.add.at(velocity.reshape(-1), apart, uniform(search.rng, apart.shape, 0, strength) * towards.take(apart))
         velocity.clip(-v_max, v_max, out=velocity)
-        masks = binarise(search, velocity, masks)
+        masks = search.binarise(velocity, masks)
         fitness = yield masks
         improved = fitness < own_fitness
         own[improved], own_fitness[improved] = masks[improved], fitness[improved]

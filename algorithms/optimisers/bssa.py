@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from algorithms.definition import optimiser
+from algorithms.draws import choose, coins, uniform
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import binarise, choose, coins, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 
@@ -24,7 +24,7 @@ def bssa(search: Search, *, population: int = 20, followers: Literal["average", 
         reach = 2 * math.exp(-((4 * (search.progress + population / search.budget)) ** 2))
         positions = uniform(search.rng, salps[:leading].shape, -reach, reach)
         positions += food.mask.astype(np.float32)
-        salps = np.concatenate([binarise(search, positions, salps[:leading]), salps[leading:]])
+        salps = np.concatenate([search.binarise(positions, salps[:leading]), salps[leading:]])
         if followers == "average":
             for i in range(leading, population):
                 salps[i] |= salps[i - 1]  # a mean of ½ is stored as 1

@@ -6,8 +6,8 @@ Departure: an exploring whale reads the masks that the generation began with, no
 import numpy as np
 
 from algorithms.definition import optimiser
+from algorithms.draws import coins_by_kind, uniform
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import coins_by_kind, uniform
 from algorithms.optimisers.memory import Best
 from algorithms.search import Search, Steps
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from algorithms.arrays import Floats, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import coins_by_chance, uniform
 from algorithms.limits import count_features, fill_empty
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import coins_by_chance, uniform
 from algorithms.search import Search, Steps
 from algorithms.transfer import sigmoid
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from algorithms.definition import optimiser
+from algorithms.draws import choose, coins
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import choose, coins
 from algorithms.search import Search, Steps
 
 

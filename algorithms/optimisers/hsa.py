@@ -3,8 +3,8 @@
 import numpy as np
 
 from algorithms.definition import optimiser
+from algorithms.draws import uniform
 from algorithms.optimisers.checks import check_between, check_population
-from algorithms.optimisers.draws import uniform
 from algorithms.optimisers.local_search import check_local_search, refine
 from algorithms.optimisers.memory import Best, insert
 from algorithms.search import Search, Steps

@@ -7,9 +7,9 @@ import numpy as np
 
 from algorithms.arrays import Floats, Integers, Masks
 from algorithms.definition import optimiser
+from algorithms.draws import choose, coins
 from algorithms.limits import count_features, fill_empty
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import choose, coins
 from algorithms.search import Search, Steps
 
 

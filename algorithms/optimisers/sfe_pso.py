@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from algorithms.definition import optimiser
+from algorithms.draws import coins
 from algorithms.limits import fill_empty
 from algorithms.optimisers.bpso import swarm
 from algorithms.optimisers.checks import check_population
-from algorithms.optimisers.draws import coins
 from algorithms.optimisers.sfe import shed
 from algorithms.search import Search, Steps
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from algorithms.arrays import Floats, Masks
-from algorithms.search import Search
 
 FEW = 4096  # below this many draws, the number of numpy calls matters more than the work per draw
 RARE = 1 / 64  # below this share, it is cheaper to go by index
@@ -82,11 +81,6 @@ def coins_by_kind(rng: np.random.Generator, chances: ArrayLike, kinds: NDArray) 
         bits, unsettled, table = first < digit, np.flatnonzero(first == digit), 256 * table - digits
     bits.put(unsettled, rng.random(len(unsettled)) < table[unsettled // kinds.shape[1], kinds.take(unsettled)])
     return bits
-
-
-def binarise(search: Search, values: Floats, masks: Masks) -> Masks:
-    """`search.binarise`, with the cheaper draws."""
-    return search.transfer.apply(coins_by_chance(search.rng, search.transfer(values)), masks)
 
 
 def choose(where: Masks, these: Masks, others: Masks) -> Masks:

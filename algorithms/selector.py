@@ -1,0 +1,157 @@
+"""The scikit-learn face: every method as an ordinary feature selector, with no Ray."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import PredefinedSplit, check_cv
+from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from algorithms.arrays import Masks
+from algorithms.catalogue import DEFAULT_ALGORITHM, Catalogue, Method
+from algorithms.evaluation.folds import draw_folds
+from algorithms.evaluation.rows import Rows
+from algorithms.evaluation.splits import Splits, split_errors
+from algorithms.names import unknown
+from algorithms.protocol import Protocol
+from algorithms.selection import scaled, search_rows
+
+
+class SwarmSelector(SelectorMixin, BaseEstimator):
+    """Select features by searching subsets against a cross-validated classifier.
+
+    Gaps are filled and columns scaled for the search only: `transform` returns the chosen columns as they came.
+
+    Parameters
+    ----------
+    algorithm : a name from `mothlight list algorithms`, or a function decorated with `@optimiser`.
+    transfer : a name from `mothlight list transfers`, or None for the algorithm's own.
+    evaluations : how many subsets the search may try.
+    population, params : the population size (None: the algorithm's own), and a dict of its other parameters.
+    classifier : "knn" (with `k` neighbours), "svm", another listed name, or any scikit-learn classifier.
+    cv : a number of shuffled, stratified folds, any splitter, or an iterable of (train, test) indices.
+    scoring : any scikit-learn scorer. "accuracy" and "balanced_accuracy" use the fast kernels.
+    weight : the weight of the error in the fitness; the rest goes to the share of features.
+    max_features, force : a hard limit on the subset's size, and the names or indices of features it must hold.
+    random_state : seeds the folds and the search. An integer gives what a sweep gives with that seed.
+
+    Attributes
+    ----------
+    support_ : the chosen features, as a boolean mask.
+    search_score_ : that subset's cross-validated score. It was chosen on these rows, so this is optimistic: for a
+        test score, cross-validate a pipeline that holds the selector.
+    fitness_, curve_ : its fitness (lower is better), and the best fitness after each evaluation.
+    """
+
+    def __init__(
+        self,
+        algorithm: Any = DEFAULT_ALGORITHM,
+        transfer: Any = None,
+        *,
+        evaluations: int = 6000,
+        population: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        classifier: Any = "knn",
+        k: int = 5,
+        cv: Any = 10,
+        scoring: Any = "accuracy",
+        weight: float = 0.99,
+        max_features: int | None = None,
+        force: Sequence[int | str] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.transfer = transfer
+        self.evaluations = evaluations
+        self.population = population
+        self.params = params
+        self.classifier = classifier
+        self.k = k
+        self.cv = cv
+        self.scoring = scoring
+        self.weight = weight
+        self.max_features = max_features
+        self.force = force
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows that share a value of `groups` stay in one fold."""
+        method, protocol, seed = self._method(), self._protocol(), self._seed()
+        values, labels = validate_data(
+            self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        rows = scaled(_rows(values, labels, groups), protocol)
+        splits = self._splits(rows, labels, groups, seed)
+        errors = split_errors(rows.X, labels, splits, self.classifier, self.k, self.scoring or "accuracy")
+        ledger = search_rows(rows, errors, method, protocol, seed, forced=self._forced())
+        self.support_, self.fitness_ = ledger.best, ledger.best_fitness
+        self.search_score_ = 1 - float(errors(ledger.best[None])[0])
+        self.curve_ = np.full(ledger.spent, np.inf)
+        for spent, fitness in ledger.curve.items():
+            self.curve_[spent - 1 :] = fitness
+        return self
+
+    def _get_support_mask(self) -> Masks:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _method(self) -> Method:
+        catalogue = Catalogue()
+        method = catalogue.method(self.algorithm, self.transfer, self.params)
+        if self.population is None or "population" not in method.params:
+            return method
+        return catalogue.method(self.algorithm, self.transfer, {**method.params, "population": self.population})
+
+    def _protocol(self) -> Protocol:
+        check_scalar(self.evaluations, "evaluations", Integral, min_val=1)
+        check_scalar(self.weight, "weight", Real, min_val=0, max_val=1, include_boundaries="right")
+        if self.max_features is not None:
+            check_scalar(self.max_features, "max_features", Integral, min_val=1)
+        return Protocol(evaluations=self.evaluations, weight=self.weight, max_features=self.max_features)
+
+    def _seed(self) -> int:
+        generator = check_random_state(self.random_state)
+        return int(self.random_state if isinstance(self.random_state, Integral) else generator.randint(2**31))
+
+    def _splits(self, rows: Rows, labels: Any, groups: Any, seed: int) -> Splits:
+        if self.cv is None or isinstance(self.cv, Integral):
+            count = check_scalar(Protocol.folds if self.cv is None else self.cv, "cv", Integral, min_val=2)
+            return list(PredefinedSplit(draw_folds(rows.y, rows.groups, count, seed)).split())
+        index = np.arange(len(labels))  # a split may be given as booleans or lists
+        splits = [(index[train], index[test]) for train, test in check_cv(self.cv).split(rows.X, labels, groups)]
+        if not splits:
+            raise ValueError("cv gave no splits. A generator serves one fit only; pass list(cv) to fit again")
+        return splits
+
+    def _forced(self) -> tuple[int, ...]:
+        names = list(getattr(self, "feature_names_in_", []))
+        given = [] if self.force is None else [self.force] if isinstance(self.force, str) else list(self.force)
+        for feature in given:
+            if isinstance(feature, str) and feature not in names:
+                raise ValueError(unknown("forced column", feature, names))
+            if not isinstance(feature, str):
+                check_scalar(feature, "a forced index", Integral, min_val=0, max_val=self.n_features_in_ - 1)
+        return tuple(sorted({names.index(each) if isinstance(each, str) else int(each) for each in given}))
+
+
+def _rows(X: Any, y: Any, groups: Any) -> Rows:
+    check_classification_targets(y)
+    check_consistent_length(X, groups)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y holds one class only, {classes[0]}; selecting needs at least two")
+    group_codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
+    return Rows(X, codes, np.arange(X.shape[1]), group_codes)
