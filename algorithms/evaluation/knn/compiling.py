@@ -5,18 +5,29 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import config, njit
+from numba.core.codegen import get_host_cpu_features
 
-# Inner functions are only linked into the entry point, so they need no wrappers for Python, which are slow to build.
-inner: Any = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_CHOSEN_NAME, _CHOSEN_FEATURES = (getattr(config, name) for name in ("CPU_NAME", "CPU_FEATURES"))
+CPU_FEATURES = (get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES).split(",")
+
+# The kernel allocates nothing, so it can do without numba's reference counting (_nrt), which slows every call.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """For functions that only the kernel calls. Never with fastmath: the reference distance fixes every rounding."""
+    return njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
 
 
 def entry_point(function: Callable[..., None]) -> Any:
-    # Numba notices changes to the function's own file only. Its cache is named after the function, so the name is
-    # made to cover the files of the inner functions too.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
+    # Numba names its cache after the function and watches that function's file only. This name covers the inner
+    # functions' files too, and the CPU, so that unlike machines that share a folder never write to the same files.
+    digest = hashlib.sha256(f"{_CHOSEN_NAME} {CPU_FEATURES}".encode())
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(path.read_bytes())
+    function.__qualname__ += "_" + digest.hexdigest()[:12]
     try:
-        return njit(function, error_model="numpy", no_cfunc_wrapper=True, cache=True)
+        return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache folder can be written to
-        return njit(function, error_model="numpy", no_cfunc_wrapper=True)
+        return njit(**_OPTIONS)(function)

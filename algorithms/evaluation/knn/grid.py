@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from algorithms.arrays import Floats
 
-LONGEST = 46_000  # the longest distance allowed on the grid: its square fits an int32
+LONGEST = 65_000  # the longest distance allowed on the grid: its square fits 32 bits
 # Beyond these spans float64 squares may overflow or vanish, and the reference no longer follows true distances.
 HUGE, TINY = 1e140, 1e-120
 

@@ -5,29 +5,27 @@ over them all, and a mask's own sum is what that gained while the mask was switc
 so that few masks switch between one pattern and the next.
 """
 
-from typing import Any
-
 import numpy as np
 
+from algorithms.arrays import Masks
 from algorithms.evaluation.knn.compiling import inner
+from algorithms.evaluation.knn.layout import Indices, Plan
 
-LARGEST_GROUP = 8  # a pattern is one byte
-SWITCH_COST = 2.0  # of switching a mask on or off, in units of multiplying one pair of columns
-MOST_SWITCHES = LARGEST_GROUP + 2**LARGEST_GROUP
+SWITCH_COST = 1.5  # of switching a mask on or off, where multiplying one pair of columns costs 1
 
 
 @inner
-def find_patterns(masks: Any, first: int, size: int, patterns: Any, used: Any, counts: Any) -> int:
-    """Fills in each column's pattern, the columns that any mask uses, and each pattern's count. Returns len(used)."""
+def find_patterns(plan: Plan, masks: Masks, first: int, size: int) -> int:
+    """Fills in the patterns of masks[first : first + size], their counts and the used columns. Returns how many."""
+    patterns, used, counts = plan.patterns, plan.used, plan.counts
     for column in range(len(patterns)):
         patterns[column] = 0
     for member in range(size):
-        bit = np.uint8(1 << member)
         for column in range(len(patterns)):
-            patterns[column] |= bit if masks[first + member, column] else np.uint8(0)
+            patterns[column] |= masks[first + member, column] << member
     n_used = 0
     for column in range(len(patterns)):
-        used[np.uint64(n_used)] = column
+        used[n_used] = column
         n_used += patterns[column] != 0
     for pattern in range(1 << size):
         counts[pattern] = 0
@@ -37,9 +35,9 @@ def find_patterns(masks: Any, first: int, size: int, patterns: Any, used: Any, c
 
 
 @inner
-def cheapest_size(counts: Any, largest: int, waiting: int) -> int:
+def cheapest_size(counts: Indices, largest: int, waiting: int) -> int:
     """The group size that would serve the `waiting` masks at least cost. Overwrites `counts`."""
-    best, least = 1, np.inf
+    best, least = largest, np.inf
     for size in range(largest, 0, -1):
         cost = 0.0
         for pattern in range(1, 1 << size):
@@ -54,15 +52,13 @@ def cheapest_size(counts: Any, largest: int, waiting: int) -> int:
 
 
 @inner
-def schedule(size: int, patterns: Any, used: Any, n_used: int, counts: Any, order: Any, switches: Any) -> int:
-    """Fills `order` with the columns, two by two, and `switches` with (pairs done, mask). Returns len(switches).
-
-    A pattern with an odd count is completed by the column of zeros that follows the real ones.
-    """
+def schedule(plan: Plan, size: int, n_used: int) -> tuple[int, int]:
+    """Fills in the order of the columns and the switches. Returns the numbers of pairs and of switches."""
+    patterns, used, counts, order, switches = plan
     filled = n_switches = switched_on = 0
     for rank in range(1, (1 << size) + 1):
         pattern = rank ^ (rank >> 1) if rank < 1 << size else 0  # at the end, every mask is switched off
-        count = counts[pattern]
+        count = counts[pattern] if pattern else 0
         if pattern and not count:
             continue
         for member in range(size):
@@ -70,10 +66,10 @@ def schedule(size: int, patterns: Any, used: Any, n_used: int, counts: Any, orde
                 switches[n_switches, 0], switches[n_switches, 1] = filled // 2, member
                 n_switches += 1
         switched_on, counts[pattern] = pattern, filled  # from here on, the pattern's next free place
-        order[filled + count] = len(patterns)
+        order[filled + count] = len(patterns)  # the column of zeros completes an odd count
         filled += count + count % 2
     for place in range(n_used):
         column = used[place]
         order[counts[patterns[column]]] = column
         counts[patterns[column]] += 1
-    return n_switches
+    return filled // 2, n_switches

@@ -1,33 +1,38 @@
 """Each row's nearest few rows on the integer grid, for a group of masks, without storing a distance matrix.
 
-Rows come in blocks of LANES. A key is the float32 of a squared distance, with the neighbour's row in its lowest bits.
+A key is the float32 of a squared distance with the other row's number in its lowest bits, read as an integer.
 """
-
-from typing import Any
 
 from algorithms.evaluation.knn import tiles
 from algorithms.evaluation.knn.compiling import inner
-from algorithms.evaluation.knn.tiles import LANES, PADDING
+from algorithms.evaluation.knn.layout import Data, Plan, Screen
+from algorithms.evaluation.knn.tiles import LANES, PADDING, PAGE
 
 
 @inner
-def pack(grid: Any, order: Any, n_pairs: int, panel: Any) -> None:
-    """panel[block, pair, lane] gets that row's values in two columns, side by side in one int32."""
+def prepare(data: Data, plan: Plan, screen: Screen, size: int, n_pairs: int) -> None:
+    """Packs the group's columns into the panel, and empties its shortlists."""
+    grid, order, panel, shortlists = data.grid, plan.order, screen.panel, screen.shortlists
     for pair in range(n_pairs):
         first, second = order[2 * pair], order[2 * pair + 1]
         for block in range(len(panel)):
-            tiles.interleave(grid, (first, block), (second, block), panel, (block, pair))
+            tiles.interleave(grid, (first, block * LANES), (second, block * LANES), panel, (block, pair))
+    for member in range(size):
+        for block in range(len(panel)):
+            for place in range(0, shortlists.shape[2], PAGE):
+                tiles.clear_page(shortlists, (member, block, place))
 
 
 @inner
-def fill_shortlists(data: Any, work: Any, size: int, n_switches: int) -> None:
-    """Fills work.shortlists[member, block, page, place, lane] with each row's smallest keys, in rising order."""
-    folds, rows, row_bits = data.folds, data.rows, data.row_bits
-    panel, switches, products, norms, shortlists = work.panel, work.switches, work.products, work.norms, work.shortlists
-    last_page = shortlists.shape[2] - 1
-    for down in range(len(folds)):
+def fill_shortlists(data: Data, plan: Plan, screen: Screen, size: int, n_switches: int) -> None:
+    """Visits each tile on or below the diagonal: the block of rows `down` against the block `across`."""
+    folds, switches = data.folds, plan.switches
+    panel, products, norms, shortlists = screen
+    last_page = shortlists.shape[2] - PAGE
+    for down in range(len(panel)):
         for across in range(down, -1, -1):  # the diagonal comes first, as it gives the norms
-            if across < down and folds[across, 0] == folds[down, -1]:
+            top, left = down * LANES, across * LANES
+            if across < down and folds[left] == folds[top + LANES - 1]:
                 continue  # all in one fold
 
             running, done = tiles.zeros(), 0
@@ -39,21 +44,21 @@ def fill_shortlists(data: Any, work: Any, size: int, n_switches: int) -> None:
                 # Done twice, on and then off, this adds what the running sum gained in between.
                 tiles.store(products, (member,), tiles.subtract(running, tiles.load(products, (member,))))
 
-            some_hidden = folds[across, -1] == folds[down, 0] or folds[down, -1] == PADDING or across == down
+            some_hidden = across == down or folds[left + LANES - 1] == folds[top] or folds[top + LANES - 1] == PADDING
             for member in range(size):
                 if across == down:
                     for lane in range(LANES):
-                        norms[member, down, lane] = products[member, lane, lane]
-                tile = tiles.distances(tiles.load(products, (member,)), norms, (member, down), (member, across))
+                        norms[member, top + lane] = products[member, lane, lane]
+                tile = tiles.distances(tiles.load(products, (member,)), norms, (member, top), (member, left))
                 tiles.store(products, (member,), tiles.zeros())
                 if some_hidden:
-                    tile = tiles.hide_own_fold(tile, folds, (down,), (across,))
-                asking, offered = across, down
+                    tile = tiles.hide_own_fold(tile, folds, (top,), (left,))
+                asking, offered = across, top
                 while True:  # distances are symmetric, so a tile serves both of its blocks
-                    keys = tiles.tag(tile, row_bits, rows, (offered,))
-                    for page in range(last_page):
+                    keys = tiles.tag(tile, data.row_bits, data.rows, (offered,))
+                    for page in range(0, last_page, PAGE):
                         keys = tiles.sift(keys, shortlists, (member, asking, page))
-                    tiles.sift(keys, shortlists, (member, asking, last_page))
+                    tiles.sift(keys, shortlists, (member, asking, last_page))  # apart, as its leftovers cost nothing
                     if asking == down:
                         break
-                    tile, asking, offered = tiles.transpose(tile), down, across
+                    tile, asking, offered = tiles.transpose(tile), down, left

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils, codegen
+from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-_FEATURES = (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
-LANES = 16 if "+avx512bw" in _FEATURES else 8
+from algorithms.evaluation.knn.compiling import CPU_FEATURES
+
+LANES = 16 if "+avx512bw" in CPU_FEATURES else 8
 PAGE = 8  # shortlists are kept in sorted pages of this many keys
 FAR = 0x7F800000  # the bits of float32 infinity: the key of a row that is no neighbour
 PADDING = -2  # the fold of the rows that fill the last block
@@ -48,11 +49,11 @@ class _Writer:
     def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
         self.context, self.ir = context, builder
 
-    def unwrap(self, kind: types.Type, value: ir.Value) -> Any:
+    def unwrap(self, kind: Any, value: ir.Value) -> Any:
         if isinstance(kind, types.Array):
             return kind, self.context.make_array(kind)(self.context, self.ir, value)
-        if isinstance(kind, types.BaseTuple):
-            items = zip(cgutils.unpack_tuple(self.ir, value), kind, strict=True)
+        if isinstance(kind, types.Tuple | types.UniTuple):
+            items = zip(cgutils.unpack_tuple(self.ir, value), kind.types, strict=True)
             return [self.context.cast(self.ir, item, item_kind, types.intp) for item, item_kind in items]
         return cgutils.unpack_tuple(self.ir, value, LANES) if kind == _TILE else value
 
@@ -95,7 +96,7 @@ class _Writer:
     def dot(self, first: ir.Value, second: ir.Value) -> ir.Value:
         """Each lane holds two int16; the result is their dot product, lane by lane."""
         halves = [self.ir.bitcast(vector, _HALVES) for vector in (first, second)]
-        if "+avx2" in _FEATURES:
+        if "+avx2" in CPU_FEATURES:
             return self.call("llvm.x86.avx512.pmaddw.d.512" if LANES == 16 else "llvm.x86.avx2.pmadd.wd", *halves)
         even, odd = (
             self.ir.mul(*(self.ir.sext(self.shuffle(half, half, picks), _VECTOR) for half in halves))
@@ -104,16 +105,17 @@ class _Writer:
         return self.ir.add(even, odd)
 
 
-def _operation(emit: Callable[..., Vectors]) -> Any:
-    """Makes `emit(writer, *arguments)`, which returns a tile, callable from numba as `emit(*arguments)`."""
+def _operation(emit: Callable[..., Vectors | None]) -> Any:
+    """Makes `emit(writer, *arguments)`, which returns a tile or nothing, callable from numba as `emit(*arguments)`."""
+    returned = types.none if emit.__annotations__["return"] is None else _TILE
 
     def typer(_: Any, *kinds: types.Type) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, _: Any, values: Any) -> ir.Value:
             writer = _Writer(context, builder)
-            arguments = map(writer.unwrap, kinds, cgutils.unpack_tuple(builder, values[0]))
-            return cgutils.pack_array(builder, emit(writer, *arguments))
+            tile = emit(writer, *map(writer.unwrap, kinds, cgutils.unpack_tuple(builder, values[0])))
+            return context.get_dummy_value() if tile is None else cgutils.pack_array(builder, tile)
 
-        return _TILE(types.StarArgTuple.from_types(kinds)), generate
+        return returned(types.StarArgTuple.from_types(kinds)), generate
 
     typer.__name__ = emit.__name__
     return intrinsic(typer)
@@ -130,9 +132,8 @@ def load(w: _Writer, array: Any, index: Any) -> Vectors:
 
 
 @_operation
-def store(w: _Writer, array: Any, index: Any, tile: Vectors) -> Vectors:
+def store(w: _Writer, array: Any, index: Any, tile: Vectors) -> None:
     w.write(array, index, tile)
-    return tile
 
 
 @_operation
@@ -155,7 +156,7 @@ def distances(w: _Writer, products: Vectors, norms: Any, down: Any, across: Any)
         w.ir.sub(w.ir.add(left, right), w.ir.add(row, row))
         for row, left in zip(products, w.read_spread(norms, down), strict=True)
     ]
-    return [w.ir.bitcast(w.ir.sitofp(row, ir.VectorType(ir.FloatType(), LANES)), _VECTOR) for row in squares]
+    return [w.ir.bitcast(w.ir.uitofp(row, ir.VectorType(ir.FloatType(), LANES)), _VECTOR) for row in squares]
 
 
 @_operation
@@ -190,7 +191,8 @@ def tag(w: _Writer, tile: Vectors, row_bits: ir.Value, rows: Any, down: Any) -> 
 @_operation
 def sift(w: _Writer, tile: Vectors, pages: Any, index: Any) -> Vectors:
     """In each lane, leaves the smallest keys of the tile and the page in the page, sorted. Returns the others."""
-    page, others = w.read(pages, index, PAGE), []
+    page = w.read(pages, index, PAGE)
+    others: Vectors = []
     for start in range(0, LANES, PAGE):
         falling = w.sort(tile[start : start + PAGE], _SORT)[::-1]
         smaller, larger = zip(*map(w.ordered, page, falling), strict=True)
@@ -201,12 +203,14 @@ def sift(w: _Writer, tile: Vectors, pages: Any, index: Any) -> Vectors:
 
 
 @_operation
-def interleave(w: _Writer, grid: Any, first: Any, second: Any, panel: Any, index: Any) -> Vectors:
-    """Writes LANES int16 from grid[first] and from grid[second] to panel[index], alternately."""
+def clear_page(w: _Writer, pages: Any, index: Any) -> None:
+    w.write(pages, index, [_VECTOR(FAR)] * PAGE)
+
+
+@_operation
+def interleave(w: _Writer, grid: Any, first: Any, second: Any, panel: Any, index: Any) -> None:
+    """Writes LANES int16 from grid[first] and as many from grid[second] to panel[index], alternately."""
     unit = ir.VectorType(ir.IntType(16), LANES)
     left, right = (w.ir.load(w.address(grid, column, 0, unit), align=2) for column in (first, second))
-    mixed = w.ir.bitcast(
-        w.shuffle(left, right, [place // 2 + place % 2 * LANES for place in range(2 * LANES)]), _VECTOR
-    )
-    w.write(panel, index, [mixed])
-    return [mixed] * LANES
+    mixed = w.shuffle(left, right, [lane + side for lane in range(LANES) for side in (0, LANES)])
+    w.write(panel, index, [w.ir.bitcast(mixed, _VECTOR)])
