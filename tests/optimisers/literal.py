@@ -15,7 +15,7 @@ def draw(search):
     return search.rng.random(search.n_features)
 
 
-def search.binarise(z, x):
+def binarise(search, z, x):
     fired = draw(search) < search.transfer(z)
     return (fired if search.transfer.rule == "set" else np.logical_xor(x, fired)).astype(float)
 
@@ -45,7 +45,7 @@ def bmfo(search, given, N, flames="lagged", distance="own", s_rule="standard"):
         for i in range(N):
             j, t = min(i, K - 1), 1 + (a - 1) * draw(search)
             z = abs(F[i if distance == "own" else j][1] - X[i]) * np.exp(t) * np.cos(2 * np.pi * t) + F[j][1]
-            X[i] = search.binarise(z, X[i])
+            X[i] = binarise(search, z, X[i])
             if s_rule == "inverted" and search.transfer.rule == "set":
                 X[i] = 1 - X[i]
 
@@ -60,7 +60,7 @@ def bpso(search, given, N):
             own[i] = better(own[i], X[[i]], f[[i]])
             pull = 2 * draw(search) * (own[i][1] - X[i]) + 2 * draw(search) * (best[1] - X[i])
             V[i] = np.clip((0.9 - 0.5 * k / T) * V[i] + pull, -6, 6)
-            X[i] = search.binarise(V[i], X[i])
+            X[i] = binarise(search, V[i], X[i])
 
 
 def bgwo(search, given, N, approach):
@@ -96,7 +96,7 @@ def bda(search, given, N, separation="repel"):
             apart = (X[i] - X[others]).sum(axis=0) * (1 if separation == "repel" else -1)
             social = 2 * m * (r1 * apart + r2 * step[others].mean(axis=0) + r3 * (X[others].mean(axis=0) - X[i]))
             step[i] = np.clip(social + 2 * r4 * (food[1] - X[i]) + m * (enemy[1] + X[i]) + w * step[i], -6, 6)
-            X[i] = search.binarise(step[i], X[i])
+            X[i] = binarise(search, step[i], X[i])
 
 
 def bssa(search, given, N, followers="average"):
@@ -106,7 +106,7 @@ def bssa(search, given, N, followers="average"):
         c = 2 * math.exp(-((4 * (k + 1) / T) ** 2))
         for i in range(N):
             if i + 1 <= N / 2:
-                X[i] = search.binarise(food[1] + np.where(draw(search) < 0.5, c, -c) * draw(search), X[i])
+                X[i] = binarise(search, food[1] + np.where(draw(search) < 0.5, c, -c) * draw(search), X[i])
             elif followers == "average":
                 X[i] = (X[i] + X[i - 1]) / 2 > 0
             else:
@@ -173,7 +173,7 @@ def bwoa(search, given, N):
                 z = Q - A * abs(C * Q - X[i])
             else:
                 z = abs(g - X[i]) * math.exp(turn) * math.cos(2 * math.pi * turn) + g
-            X[i] = search.binarise(z, X[i])
+            X[i] = binarise(search, z, X[i])
 
 
 def bhho(search, given, N):
@@ -186,16 +186,16 @@ def bhho(search, given, N):
             E, J = 2 * (2 * r0 - 1) * (1 - tau), 2 * (1 - r5)
             if abs(E) >= 1 and q >= 0.5:
                 R = X[next(given, 0)]
-                X[i] = search.binarise(R - r1 * abs(R - 2 * r2 * X[i]), X[i])
+                X[i] = binarise(search, R - r1 * abs(R - 2 * r2 * X[i]), X[i])
             elif abs(E) >= 1:
-                X[i] = search.binarise(g - mean - r1 * r2, X[i])
+                X[i] = binarise(search, g - mean - r1 * r2, X[i])
             elif q >= 0.5:
                 z = g - X[i] - E * abs(J * g - X[i]) if abs(E) >= 0.5 else g - E * abs(g - X[i])
-                X[i] = search.binarise(z, X[i])
+                X[i] = binarise(search, z, X[i])
             else:
-                Y = search.binarise(g - E * abs(J * g - (X[i] if abs(E) >= 0.5 else mean)), X[i])
+                Y = binarise(search, g - E * abs(J * g - (X[i] if abs(E) >= 0.5 else mean)), X[i])
                 u, v = search.rng.standard_normal((2, search.n_features))
-                for attempt in Y, search.binarise(Y + draw(search) * 0.01 * 0.696575 * u / abs(v) ** (2 / 3), Y):
+                for attempt in Y, binarise(search, Y + draw(search) * 0.01 * 0.696575 * u / abs(v) ** (2 / 3), Y):
                     (score,) = yield attempt[None] > 0
                     if score <= f[i]:
                         X[i], f[i] = attempt, score
