@@ -16,7 +16,8 @@ EVERY_DRIVER = {
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # it treats SIGTERM as a crash
 }
 
-_NO_BOOKKEEPING = {
+_LEAN = {
+    "RAY_worker_niceness": "0",  # at Ray's 15, anything else on the machine all but stops the sweep and its commits
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",  # task history for a dashboard that is not running: 4 KB a task
 }
@@ -25,4 +26,4 @@ _NO_BOOKKEEPING = {
 def private_ray() -> dict[str, str]:
     """For a Ray that serves one sweep on this machine. Its token keeps out the machine's other users."""
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-    return EVERY_DRIVER | ONE_THREAD | _NO_BOOKKEEPING | token
+    return EVERY_DRIVER | ONE_THREAD | _LEAN | token

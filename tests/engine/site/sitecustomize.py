@@ -1,0 +1,23 @@
+"""Loaded by every Python process that the engine's tests start: notes, and blocks, any use of another host."""
+
+import os
+import socket
+import sys
+
+LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1", "localhost"}
+
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.bind", "socket.sendto") and arguments[0].family != socket.AF_UNIX:
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname") and arguments[0] is not None:
+        host = arguments[0]
+    else:
+        return
+    with open(os.environ["HOSTS_LOG"], "a") as log:  # noqa: PTH123
+        print("loopback" if host in LOOPBACK else f"{event} {host!r} {sys.argv}", file=log)
+    if host not in LOOPBACK:
+        raise PermissionError(f"tests stay on loopback, not {host!r}")
+
+
+sys.addaudithook(watch)

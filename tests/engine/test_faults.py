@@ -1,0 +1,171 @@
+"""Real sweeps on a private Ray, disturbed in every way, must end with the records of an undisturbed one."""
+
+import ipaddress
+import json
+import os
+import resource
+import signal
+from collections import Counter
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from orchestrator.store import Store
+from tests.engine.bench import RUNS, comparable, eventually, is_alive, study
+from tests.engine.expected import expected_records
+from tests.store.s3 import CREDENTIALS, new_bucket, s3_server, s3_uri
+
+
+def assert_nothing_is_left(bench, command):
+    assert command.family() == []
+    assert list(bench.temp.iterdir()) == []
+
+
+def addresses_used(processes):
+    found = set()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found |= {end.ip for socket in process.net_connections() for end in (socket.laddr, socket.raddr) if end}
+    return {ipaddress.ip_address(address.removeprefix("::ffff:")) for address in found}
+
+
+def test_an_undisturbed_sweep_stays_on_loopback_and_leaves_nothing_behind(bench):
+    (bench.folder / "algorithms.py").write_text("raise SystemExit('a worker imported the wrong algorithms')")
+    sweep = bench.sweep(RAY_ADDRESS="127.0.0.1:1", HOME=str(bench.folder))
+    sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
+    bench.store_more(sweep, 3)
+
+    addresses = addresses_used([sweep.process, *sweep.family()])
+    assert addresses
+    assert all(address.is_loopback for address in addresses), addresses
+    status = json.loads(bench.mothlight("status", bench.out, "--json").wait())
+    assert (status["done"], status["pending"]) == (3, RUNS - 3)
+    assert "another sweep is writing" in bench.sweep().wait(2)
+
+    bench.open_gate()
+    assert f"{RUNS} of {RUNS} done, 0 failed" in sweep.wait()
+    assert comparable(bench.records()) == expected_records()
+    assert bench.hosts() == {"loopback"}
+    assert not (bench.folder / ".ray").exists()
+    assert_nothing_is_left(bench, sweep)
+
+
+def test_a_sweep_survives_the_death_of_workers_and_of_the_result_actor(bench):
+    sweep = bench.sweep()
+    sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
+    bench.store_more(sweep, 6)  # from here on tasks travel in batches
+
+    for worker in sweep.until(bench.waiting, "a worker was at the gate"):
+        worker.kill()
+    (actor,) = sweep.until(lambda: sweep.named("ray::ResultActor"), "the actor ran")
+    actor.suspend()  # it now takes a batch that it will never write
+    bench.store_more(sweep, 3)
+    actor.kill()
+    bench.store_more(sweep, 3)
+    sweep.until(lambda: set(sweep.named("ray::ResultActor")) - {actor}, "the actor restarted")
+
+    bench.open_gate()
+    sweep.wait()
+    assert comparable(bench.records()) == expected_records()
+    assert_nothing_is_left(bench, sweep)
+
+
+def test_a_sweep_resumes_after_each_way_of_being_stopped(bench):
+    # A terminal and a batch scheduler both signal the whole group, Ray's processes included.
+    for number in signal.SIGINT, signal.SIGTERM:
+        before = bench.stored()
+        sweep = bench.sweep()
+        sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
+        bench.store_more(sweep, 2)
+        os.killpg(sweep.process.pid, number)
+        sweep.wait(130)
+        assert bench.stored() == before + 2
+        assert_nothing_is_left(bench, sweep)
+
+    sweep = bench.sweep()
+    bench.store_more(sweep, 2)
+    workers = sweep.until(bench.waiting, "a worker was at the gate")
+    sweep.process.kill()
+    sweep.wait(-signal.SIGKILL)
+    eventually(lambda: not any(map(is_alive, workers)), "the orphaned workers to end")
+
+    part = min((bench.out / "runs").glob("*.parquet"))
+    part.write_bytes(part.read_bytes()[:-100])
+    bench.open_gate()
+    assert f"damaged/{part.name}" in bench.sweep().wait()
+    assert comparable(bench.records()) == expected_records()
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to limit a running process")
+def test_a_full_disk_stops_the_sweep_and_costs_no_stored_record(bench):
+    sweep = bench.sweep()
+    bench.store_more(sweep, 2)
+    smaller_than_a_part = min(part.stat().st_size for part in (bench.out / "runs").glob("*.parquet")) // 2
+    for writer in sweep.process, *sweep.until(lambda: sweep.named("ray::ResultActor"), "the actor ran"):
+        resource.prlimit(writer.pid, resource.RLIMIT_FSIZE, (smaller_than_a_part, resource.RLIM_INFINITY))
+    bench.open_gate()
+    assert "free some space and run the same command again" in sweep.wait(2)
+    assert len(bench.records()) == 2
+    assert_nothing_is_left(bench, sweep)
+
+    bench.sweep().wait()
+    assert comparable(bench.records()) == expected_records()
+
+
+def errors_by_algorithm(bench):
+    failed = bench.records().query("status == 'failed'")
+    assert failed.algorithm.is_unique
+    return dict(zip(failed.algorithm, failed.error, strict=True))
+
+
+def test_a_hopeless_task_fails_once_and_can_be_retried(bench):
+    algorithms = "crashes,hangs,raises,random"
+    sweep = bench.sweep(*study(algorithms, runs=1), "--task-timeout=3")
+    sweep.wait(1)
+    errors = errors_by_algorithm(bench)
+    assert errors.keys() == {"crashes", "hangs", "raises"}
+    assert "worker process died" in errors["crashes"]
+    assert "--task-timeout" in errors["hangs"]
+    assert "ZeroDivisionError: no moths left" in errors["raises"]
+    assert Counter((bench.control / "attempts").read_text().split()) == {"crashes": 3, "hangs": 2, "raises": 1}
+    assert_nothing_is_left(bench, sweep)
+
+    (bench.control / "cured").touch()
+    bench.sweep(*study(algorithms, runs=1), "--retry-failed").wait()
+    assert comparable(bench.records()) == expected_records(algorithms, runs=1)
+
+
+def test_a_task_that_exhausts_the_memory_fails_once(bench):
+    """Ray's real memory monitor, with its threshold lowered to spare the machine."""
+    memory = psutil.virtual_memory()
+    headroom = min(2 * 2**30, memory.available // 3)
+    threshold = (memory.total - memory.available + headroom) / memory.total
+    sweep = bench.sweep(
+        *study("hoards", runs=1), RAY_memory_usage_threshold=str(threshold), HOARD_BYTES=str(memory.available // 2)
+    )
+    sweep.wait(1)
+    assert "ran out of memory" in errors_by_algorithm(bench)["hoards"]
+    assert len((bench.control / "attempts").read_text().split()) <= 3
+
+
+def test_a_sweep_on_object_storage(bench, monkeypatch):
+    bench.env |= CREDENTIALS
+    for name, value in CREDENTIALS.items():
+        monkeypatch.setenv(name, value)
+    with s3_server() as endpoint:
+        bench.out = s3_uri(endpoint, f"{new_bucket(endpoint)}/study")
+        sweep = bench.sweep()
+        bench.store_more(sweep, 2)
+        assert json.loads(bench.mothlight("status", bench.out, "--json").wait())["done"] == 2
+        bench.open_gate()
+        sweep.wait()
+        assert comparable(Store(bench.out).records()) == expected_records()
+
+        resumed = bench.sweep()
+        resumed.wait()
+        assert not resumed.started_ray
+        bench.mothlight("fetch", bench.out, "home").wait()
+    bench.out = bench.folder / "home"
+    assert comparable(bench.records()) == expected_records()
+    assert (bench.out / "report" / "index.html").exists()

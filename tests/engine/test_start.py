@@ -1,0 +1,69 @@
+"""Starting Ray from someone else's Python process, and refusing to."""
+
+import sys
+
+import pytest
+
+from orchestrator.engine import check_engine_options
+from tests.engine.bench import study
+from tests.engine.clusters import free_ports
+
+# Imports Ray with its default settings, as a caller might have, and then uses the engine twice.
+CALLER = """
+import os, signal, sys
+import psutil
+import ray
+from orchestrator.engine import start_engine
+
+def state():
+    return dict(os.environ), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM), sys.excepthook
+
+signal.signal(signal.SIGTERM, lambda *_: None)
+before = state()
+for turn in range(2):
+    with start_engine(cpus=1):
+        assert ray.get(ray.remote(os.getenv).remote("NUMBA_NUM_THREADS")) == "1"
+        everyone = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        print("on", {s.laddr.ip.removeprefix("::ffff:") for process in everyone for s in process.net_connections()})
+        try:
+            with start_engine():
+                pass
+        except ValueError as refusal:
+            print(refusal)
+    assert state() == before
+    assert not ray.is_initialized()
+"""
+
+
+def test_the_engine_leaves_its_callers_process_as_it_was(bench):
+    output = bench.start(sys.executable, "-c", CALLER).wait()
+    assert output.count("on {'127.0.0.1'}") == 2
+    assert output.count("Ray is already running in this process") == 2
+
+
+def test_importing_the_engine_does_not_import_ray(bench):
+    script = "import sys, orchestrator.engine, orchestrator.store, orchestrator.progress; print('ray' in sys.modules)"
+    assert bench.start(sys.executable, "-c", script).wait() == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cpus": 0}, "at least 1"),
+        ({"cpus": 10**6}, "far more than"),
+        ({"task_timeout": 0}, "above 0"),
+        ({"task_timeout": float("nan")}, "above 0"),
+        ({"address": "ray://127.0.0.1:10001"}, "Ray Client.*mothlight submit"),
+        ({"address": "http://127.0.0.1:8265"}, "Jobs address"),
+        ({"address": "127.0.0.1"}, "host:port"),
+        ({"address": "127.0.0.1:port"}, "host:port"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        check_engine_options(**options)
+
+
+def test_a_cluster_that_is_not_there_is_reported(bench):
+    address = f"127.0.0.1:{free_ports(1)[0]}"
+    assert f"nothing answers at {address}" in bench.sweep(*study(), f"--address={address}").wait(2)
