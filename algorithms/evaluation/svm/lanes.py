@@ -12,18 +12,22 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 8
 TAG_MASK = 2**13 - 1  # the low bits in which `tagged` keeps a position
 
 # Nothing compiled here allocates, so reference counts (`_nrt`) would only slow each call down.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-compiled = njit(**OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
+compiled: Any = njit(**OPTIONS, **_NOT_FOR_PYTHON)
+intrinsic: Any = extending.intrinsic  # its own annotations count the typing context as an argument
+ZERO = np.intp(0)  # a literal 0 would make numba compile every function that receives it twice
 
 _DOUBLES, _LONGS = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(64), WIDTH)
+_ORDER = ir.VectorType(ir.IntType(32), WIDTH)
 Lanes = Any
 
 
@@ -47,7 +51,7 @@ def aligned_zeros(*shape: int, dtype: Any = np.float64) -> np.ndarray:
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), WIDTH)(order))
+    return builder.shuffle_vector(vector, vector, _ORDER(order))
 
 
 def _spread(builder: Any, value: Any) -> Any:
@@ -131,6 +135,42 @@ def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 @intrinsic
 def larger(typing: Any, a: Any, b: Any) -> Any:
     return _lanewise(_larger, a, b)
+
+
+@intrinsic
+def lane(typing: Any, values: Any, index: Any) -> Any:
+    return types.float64(_LANES, types.intp), lambda context, builder, _, args: builder.extract_element(*args)
+
+
+@intrinsic
+def leading(typing: Any, values: Any, count: Any) -> Any:
+    """The first `count` lanes, and zeros in place of the rest."""
+
+    def emit(builder: Any, vector: Any, limit: Any) -> Any:
+        return _if_less(builder, _DOUBLES(list(range(WIDTH))), limit, vector, _DOUBLES(None))
+
+    return _lanewise(emit, values, count)
+
+
+@intrinsic
+def mirror_tile(typing: Any, matrix: Any, top: Any, left: Any) -> Any:
+    """Copies the 8 × 8 tile at (top, left) of a contiguous matrix, transposed, to (left, top)."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        stride = builder.extract_value(context.make_array(matrix)(context, builder, args[0]).shape, 1)
+
+        def addresses(row: Any, column: Any) -> list[Any]:
+            starts = [builder.mul(builder.add(row, row.type(k)), stride) for k in range(WIDTH)]
+            return [_address(context, builder, matrix, args[0], builder.add(start, column)) for start in starts]
+
+        half, rows = WIDTH // 2, [builder.load(address, align=4) for address in addresses(args[1], args[2])]
+        zips = [_ORDER([first + k // 2 + k % 2 * WIDTH for k in range(WIDTH)]) for first in (0, half)]
+        for _ in range(3):  # three perfect shuffles transpose eight rows
+            rows = [builder.shuffle_vector(rows[k], rows[k + half], order) for k in range(half) for order in zips]
+        for row, address in zip(rows, addresses(args[2], args[1]), strict=True):
+            builder.store(row, address, align=4)
+
+    return types.none(matrix, types.intp, types.intp), emit
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:

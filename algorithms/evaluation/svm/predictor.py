@@ -9,10 +9,11 @@ from numba import njit
 
 from algorithms.arrays import Floats, Integers, Masks
 from algorithms.evaluation.folds import TRAIN_ONLY
-from algorithms.evaluation.svm import rbf, voting
-from algorithms.evaluation.svm.lanes import OPTIONS, aligned_zeros, padded
+from algorithms.evaluation.svm import cholesky, newton, rbf, voting
+from algorithms.evaluation.svm.lanes import OPTIONS, WIDTH, aligned_zeros, padded
 
 MAX_ROWS = 5000  # 100 MB of kernel matrix, and less than that again for a pair of classes
+_INDEX = np.uint32  # numba tests every signed index for being negative
 
 
 def _cached_entry(sources: str) -> Any:
@@ -21,7 +22,7 @@ def _cached_entry(sources: str) -> Any:
     @njit(cache=True, **OPTIONS)
     def entry(study: Any, scratch: Any, columns: Integers, gamma: float, out: Integers) -> None:
         _ = sources
-        voting.predict(voting.Study(*study), voting.Scratch(*scratch), columns, gamma, out)
+        voting.predict(study, scratch, columns, gamma, out)
 
     return entry
 
@@ -42,13 +43,13 @@ class SvmPredictor:
         numbers, sizes = np.unique(folds[self._scored], return_counts=True)
         trained = np.array([np.bincount(codes[folds != fold], minlength=len(self._classes)) for fold in numbers])
         starts = np.concatenate([[0], sizes.cumsum()])
-        self._study = tuple(voting.Study(rbf.as_panels(X[order]), codes[order], starts, trained, self._C))
-        self._scratch = tuple(_scratch(np.bincount(codes)))
+        self._study = voting.Study(rbf.as_panels(X[order]), codes[order], starts, trained, self._C)
+        self._scratch = _scratch(np.bincount(codes))
 
     def predict(self, masks: Masks) -> Integers:
         predicted = np.full((len(masks), len(self._y)), -1, dtype=np.int32)
         for row, mask in zip(predicted, masks, strict=True):
-            columns = np.flatnonzero(mask)
+            columns = np.flatnonzero(mask).astype(_INDEX)
             gamma = 1 / len(columns) if self._gamma is None else float(self._gamma)
             if len(self._y) > MAX_ROWS:
                 row[:] = self._by_libsvm(mask, gamma)
@@ -68,13 +69,21 @@ class SvmPredictor:
 
 def _scratch(class_sizes: Integers) -> voting.Scratch:
     rows = padded(int(class_sizes.sum()), rbf.PANEL)
-    pair = padded(int(np.sort(class_sizes)[-2:].sum())) if len(class_sizes) > 2 else 0
+    pair = padded(int(np.sort(class_sizes)[-2:].sum()))
+    copied = pair if len(class_sizes) > 2 else 0
+    room = min(pair, newton.MAX_BASIS) + WIDTH
+
+    def basis() -> cholesky.Basis:
+        return cholesky.Basis(np.zeros(room, _INDEX), aligned_zeros(room, room), *aligned_zeros(3, room))
+
     return voting.Scratch(
-        kernel=aligned_zeros(rows, rows + 16, dtype=np.float32),
-        pair_kernel=aligned_zeros(pair, pair, dtype=np.float32),
-        vectors=aligned_zeros(2, 4, rows),
-        members=np.zeros(rows + 1, dtype=np.int64),
-        support=np.zeros(rows, dtype=np.int64),
+        kernel=aligned_zeros(rows, rows, dtype=np.float32),
+        pair_kernel=aligned_zeros(copied, copied, dtype=np.float32),
+        vectors=aligned_zeros(2, 4, pair),
+        bases=(basis(), basis()),
+        moves=newton.Moves(np.zeros(room, _INDEX), np.zeros(room)),
+        members=np.zeros(pair + 1, _INDEX),
+        support=np.zeros(pair, _INDEX),
         decisions=aligned_zeros(rows),
         exact_row=aligned_zeros(rows),
         votes=np.zeros((rows, len(class_sizes)), dtype=np.int32),

@@ -17,6 +17,7 @@ from algorithms.evaluation.svm.lanes import (
     fma,
     if_less,
     load,
+    mirror_tile,
     padded,
     spread,
     store,
@@ -78,9 +79,9 @@ def fill_matrix(kernel: Floats, panels: Floats, columns: Integers, gamma: float)
                 _store_kernel(kernel[top + row + 1], left, b, gamma)
                 _store_kernel(kernel[top + row + 2], left, c, gamma)
                 _store_kernel(kernel[top + row + 3], left, d, gamma)
-            for i in range(PANEL):
-                for j in range(PANEL):
-                    kernel[left + i, top + j] = kernel[top + j, left + i]
+            if other < block:
+                for tile in range(4):
+                    mirror_tile(kernel, top + tile // 2 * WIDTH, left + tile % 2 * WIDTH)
 
 
 @compiled

@@ -12,6 +12,7 @@ import numpy as np
 from algorithms.arrays import Floats
 from algorithms.evaluation.svm.lanes import (
     WIDTH,
+    ZERO,
     compiled,
     fma,
     if_less,
@@ -22,11 +23,12 @@ from algorithms.evaluation.svm.lanes import (
     store,
     tag_of,
     tagged,
+    total,
 )
 
 TOLERANCE = 1e-3  # LIBSVM's
 FLAT = 1e-12  # stands in for the zero curvature between equal rows
-SNAP = 1e-12  # a weight this close to a bound, as a share of C, is on it
+SNAP = 1e-10  # a weight this close to a bound, relative to its own size, is on it
 
 
 class Dual(NamedTuple):
@@ -43,7 +45,7 @@ class Dual(NamedTuple):
 def shift(dual: Dual, row: int, change: float) -> None:
     """Changes a weight but not the residuals. Rounding must not leave it beside a bound: that would move the bias."""
     low, high, weight = dual.low[row], dual.high[row], dual.weight[row] + change
-    near = SNAP * min(high - low, abs(change))
+    near = SNAP * max(abs(dual.weight[row]), abs(change))
     dual.weight[row] = high if weight >= high - near else low if weight <= low + near else weight
 
 
@@ -75,7 +77,7 @@ def _best_partner(dual: Dual, row: int) -> tuple[int, float]:
 @compiled
 def optimise(dual: Dual, steps: int) -> bool:
     """Takes at most `steps` steps from any feasible weights, and tells whether they are now optimal."""
-    top = transfer(dual, 0, 0, 0.0)
+    top = transfer(dual, ZERO, ZERO, 0.0)
     for _ in range(steps):
         if top == -np.inf:
             return True
@@ -101,29 +103,54 @@ def _heir(dual: Dual, row: int) -> int:
 
 
 @compiled
-def hold_out(dual: Dual, start: int, stop: int) -> None:
-    """Takes a run of rows out of the problem, passing their weights to other rows so that the sum stays zero."""
+def hold_out(dual: Dual, start: int, stop: int) -> bool:
+    """Takes a run of rows out of the problem, passing their weights to other rows so that the sum stays zero.
+
+    Tells whether any had a weight. If none did, an optimal dual is still optimal.
+    """
+    supported = False
     for row in range(start, stop):
+        supported |= dual.weight[row] != 0
         dual.low[row], dual.high[row] = min(dual.weight[row], 0.0), max(dual.weight[row], 0.0)
     for row in range(start, stop):
-        while dual.weight[row] != 0:
+        for _ in range(len(dual.weight)):  # each turn but the last fills an heir
             dual.low[row], dual.high[row] = min(dual.weight[row], 0.0), max(dual.weight[row], 0.0)
-            heir = _heir(dual, row)
-            if heir < 0:  # only rounding error is left
+            heir = _heir(dual, row) if dual.weight[row] else -1
+            if heir < 0:  # nothing is left, or only rounding error
                 break
             amount = min(max(dual.weight[row], dual.low[heir] - dual.weight[heir]), dual.high[heir] - dual.weight[heir])
             transfer(dual, heir, row, amount)
         dual.weight[row] = dual.low[row] = dual.high[row] = 0.0
+    return supported
+
+
+@compiled
+def extremes(dual: Dual) -> tuple[float, float]:
+    """The largest residual whose weight can rise and the smallest whose weight can fall, tagged with their rows."""
+    top = negated_bottom = spread(-np.inf)
+    for at in range(0, len(dual.weight), WIDTH):
+        weight, residual = load(dual.weight, at), tagged(load(dual.residual, at), at)
+        top = larger(top, if_less(weight, load(dual.high, at), residual, -np.inf))
+        negated_bottom = larger(negated_bottom, if_less(load(dual.low, at), weight, residual * -1.0, -np.inf))
+    return largest(top), -largest(negated_bottom)
+
+
+@compiled
+def free_rows(dual: Dual) -> tuple[int, float]:
+    """How many weights are strictly between their bounds, and the sum of their residuals."""
+    count = sums = spread(0.0)
+    for at in range(0, len(dual.weight), WIDTH):
+        weight = load(dual.weight, at)
+        free = if_less(load(dual.low, at), weight, if_less(weight, load(dual.high, at), 1.0, 0.0), 0.0)
+        count, sums = count + free, sums + if_less(0.0, free, load(dual.residual, at), 0.0)
+    return int(total(count)), total(sums)
 
 
 @compiled
 def bias(dual: Dual) -> float:
-    """LIBSVM's rule: the mean residual of the weights between their bounds, or else the middle of what is optimal."""
-    total, count, floor, ceiling = 0.0, 0, -np.inf, np.inf
-    for row, residual in enumerate(dual.residual):
-        rises, falls = dual.weight[row] < dual.high[row], dual.weight[row] > dual.low[row]
-        total += residual if rises & falls else 0.0
-        count += rises & falls
-        floor = max(floor, residual if rises else -np.inf)
-        ceiling = min(ceiling, residual if falls else np.inf)
-    return total / count if count else (floor + ceiling) / 2
+    """LIBSVM's rule: the mean residual of the free rows, or without any the middle of what is optimal."""
+    count, residuals = free_rows(dual)
+    if count:
+        return residuals / count
+    top, bottom = extremes(dual)
+    return (dual.residual[tag_of(top)] + dual.residual[tag_of(bottom)]) / 2

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.arrays import Floats, Integers
-from algorithms.evaluation.svm import rbf, smo
-from algorithms.evaluation.svm.lanes import WIDTH, compiled, fma, load, spread, store
+from algorithms.evaluation.svm import cholesky, newton, rbf, smo
+from algorithms.evaluation.svm.lanes import WIDTH, ZERO, compiled, fma, load, spread, store
 
 FLOAT32_ERROR = 2.0**-24  # bounds the rounding of a stored kernel value
-MAX_STEPS = 10_000_000
+NOISE = 1e-13  # a sum this small beside its terms is a tie, blurred by rounding
+MAX_STEPS = np.intp(10_000_000)  # LIBSVM's limit too
 
 
 class Study(NamedTuple):
@@ -27,8 +28,10 @@ class Scratch(NamedTuple):
 
     kernel: Floats
     pair_kernel: Floats
-    vectors: Floats  # (2, 4, rows): two duals
-    members: Integers
+    vectors: Floats  # (2, 4, rows): the dual of all rows, and that of a fold
+    bases: tuple[cholesky.Basis, cholesky.Basis]  # likewise
+    moves: newton.Moves
+    members: Integers  # the rows of the pair of classes
     support: Integers
     decisions: Floats
     exact_row: Floats
@@ -56,8 +59,24 @@ def _pose(study: Study, scratch: Scratch, first: int, second: int) -> int:
         for i in range(count):
             source, target = scratch.kernel[scratch.members[i]], scratch.pair_kernel[i]
             for j in range(count):
-                target[j] = source[np.uint64(scratch.members[j])]
+                target[j] = source[scratch.members[j]]
     return count
+
+
+@compiled
+def _solve(dual: smo.Dual, basis: cholesky.Basis, size: int, moves: newton.Moves) -> int:
+    """Finishes a dual, and returns the size of the basis that it took: 0 if SMO was enough.
+
+    Unless a basis is at hand, SMO first gets about as much time as building and using one would take.
+    """
+    if size == 0:
+        free = smo.free_rows(dual)[0]
+        if smo.optimise(dual, MAX_STEPS if free > newton.MAX_BASIS else 1 + free * free // 32):
+            return 0
+    size = newton.optimise(dual, basis, size, moves)
+    if size == newton.GAVE_UP:
+        smo.optimise(dual, MAX_STEPS)
+    return max(size, 0)
 
 
 @compiled
@@ -69,7 +88,10 @@ def _decide(
     for i, weight in enumerate(dual.weight):
         scratch.support[count] = i
         count += weight != 0
-        mass += abs(weight)
+    for i in scratch.support[:count]:
+        mass += abs(dual.weight[i])
+    if abs(bias) <= mass * NOISE:
+        bias = 0.0
     for at in range(start // WIDTH * WIDTH, stop, WIDTH):
         sums = spread(0.0)
         for i in scratch.support[:count]:
@@ -78,10 +100,11 @@ def _decide(
     for row in range(start, stop):
         if abs(scratch.decisions[row]) <= mass * FLOAT32_ERROR:  # LIBSVM trains in float32 but predicts in float64
             rbf.fill_row(scratch.exact_row, row, study.panels, columns, gamma)
-            exact = 0.0
+            exact, terms = bias, abs(bias)
             for i in scratch.support[:count]:
-                exact += dual.weight[i] * scratch.exact_row[scratch.members[i]]
-            scratch.decisions[row] = exact + bias
+                term = dual.weight[i] * scratch.exact_row[scratch.members[i]]
+                exact, terms = exact + term, terms + abs(term)
+            scratch.decisions[row] = exact if abs(exact) > terms * NOISE else 0.0
 
 
 @compiled
@@ -89,19 +112,23 @@ def _vote(study: Study, scratch: Scratch, first: int, second: int, columns: Inte
     count = _pose(study, scratch, first, second)
     kernel = scratch.kernel if count == len(study.y) else scratch.pair_kernel
     whole, part = _dual(kernel, scratch.vectors[0], count), _dual(kernel, scratch.vectors[1], count)
-    smo.optimise(whole, MAX_STEPS)
-    begin = 0
+    smo.optimise(whole, count // 2)  # SMO is the quicker way to find which weights end on a bound
+    size = _solve(whole, scratch.bases[0], ZERO, scratch.moves)
+    begin = ZERO
     for fold in range(len(study.trained)):
         start, stop = study.starts[fold], study.starts[fold + 1]
         end = begin
         while end < count and scratch.members[end] < stop:
             end += 1
         if study.trained[fold, first] and study.trained[fold, second]:
-            for vector in range(4):
-                for at in range(0, count, WIDTH):
-                    store(scratch.vectors[1, vector], at, load(scratch.vectors[0, vector], at))
-            smo.hold_out(part, begin, end)
-            smo.optimise(part, MAX_STEPS)
+            for at in range(0, count, WIDTH):
+                store(part.weight, at, load(whole.weight, at))
+                store(part.residual, at, load(whole.residual, at))
+                store(part.low, at, load(whole.low, at))
+                store(part.high, at, load(whole.high, at))
+            if smo.hold_out(part, begin, end):
+                cholesky.copy(scratch.bases[0], scratch.bases[1], size)
+                _solve(part, scratch.bases[1], size, scratch.moves)
             _decide(study, scratch, part, start, stop, columns, gamma)
             for row in range(start, stop):
                 scratch.votes[row, first if scratch.decisions[row] > 0 else second] += 1
