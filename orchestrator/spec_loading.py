@@ -14,6 +14,17 @@ from orchestrator.spec import AlgorithmSpec, DatasetSpec, Spec
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where PyYAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for key in keys:
+            if keys.count(key) > 1:
+                raise yaml.YAMLError(f"the key {key!r} is given twice; keep one")
+        return super().construct_mapping(node, deep)
+
+
 def load_spec(source: str | Path | None = None, overrides: Mapping[str, Any] | None = None) -> Spec:
     """`overrides` has the keys of a spec file; a value of None means that the option was not given."""
     base = Spec() if source is None else _read(str(source))
@@ -52,7 +63,7 @@ def _read(source: str) -> Spec:
     if not path.is_file():
         raise ValueError(f"{unknown('preset', source, PRESETS)}, or give the path of a YAML spec file")
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), _Loader)
     except yaml.YAMLError as error:
         raise ValueError(f"{source} is not valid YAML: {error}") from error
     if not isinstance(content, dict):

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from orchestrator.cli import compare, listing, stored, submit, sweep
+from orchestrator.cli import compare, listing, select, stored, submit, sweep
 from orchestrator.version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -33,5 +33,13 @@ def main() -> None:
     """
 
 
-for _command in sweep.sweep, stored.status, stored.report, compare.compare, listing.list_, *submit.COMMANDS:
+for _command in (
+    sweep.sweep,
+    select.select,
+    stored.status,
+    stored.report,
+    compare.compare,
+    listing.list_,
+    *submit.COMMANDS,
+):
     main.add_command(_command)

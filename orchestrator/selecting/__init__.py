@@ -1,0 +1,1 @@
+"""One dataset in, a feature list with an honest score out."""
