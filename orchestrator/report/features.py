@@ -14,12 +14,14 @@ MOST_CHOSEN = 15
 def frequencies(study: Study, dataset: str) -> pd.DataFrame:
     """The share of searches that chose a feature: a row per feature name and a column per method, the best first.
 
-    The rows are the features that the best method chose most often. Empty if no method selects.
+    The rows are the features that the best method chose most often. Empty if all methods keep every feature.
     """
-    searches = study.searches[(study.searches["dataset"] == dataset) & study.searches["method"].isin(study.selectors)]
+    width = study.manifest["datasets"][dataset]["n_features"]
+    sizes = study.summary.loc[dataset]["n_selected", "min"]
+    selectors = sizes.index[sizes < width].intersection(study.selectors)
+    searches = study.searches[(study.searches["dataset"] == dataset) & study.searches["method"].isin(selectors)]
     if searches.empty:
         return pd.DataFrame()
-    width = study.manifest["datasets"][dataset]["n_features"]
     shares = pd.DataFrame(
         {
             method: np.bincount(np.concatenate(list(subsets)).astype(int), minlength=width) / len(subsets)

@@ -2,19 +2,22 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
-from orchestrator.report.table import Cell, Column, Table, one_line, rows_of
+from orchestrator.report.table import Cell, Column, Table, one_line
 
-_LINE = 80  # characters of \footnotesize that fit the text width of the article class
-_FLOAT_ROWS = 40  # a longer table would not fit a page, and so cannot float
+_LINE = 110  # characters of \footnotesize across a page with 2 cm margins
+_ROWS = 40
+_QUEUE = 12  # floats between page breaks; LaTeX gives up when too many are waiting
 
 # LaTeX sets \@nodocument to \relax at \begin{document}, which tells a file whether it has been \input.
-_OPENING = r"""% Compile this file alone, or \input it after \usepackage{booktabs,longtable}.
+_OPENING = r"""% Compile this file alone, or \input it after \usepackage{booktabs,graphicx}.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\mothlightend{}\else
-\documentclass{article}\usepackage{booktabs,longtable}\def\mothlightend{\end{document}}\begin{document}\fi
+\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[margin=2cm]{geometry}
+\def\mothlightend{\end{document}}\begin{document}\fi
 """
-_SMALL = r"\footnotesize\setlength{\tabcolsep}{4pt}"
+_SHRINK_TO_FIT = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi".split()  # noqa: SIM905
 _GREEK += "pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega".split()  # noqa: SIM905
@@ -58,31 +61,42 @@ def _letter(letter: str) -> str:
 
 
 def latex(table: Table) -> str:
-    blocks = table.blocks(_LINE, padding=2)
-    parts = [_block(table, block, number, len(blocks)) for number, block in enumerate(blocks, start=1)]
-    return _OPENING + "".join(parts) + "\\mothlightend\n"
+    """A table that is too wide or too long for a page becomes several floats."""
+    parts = list(product(table.blocks(_LINE, padding=2), _pages(table)))
+    floats = [_float(table, columns, rows, number, len(parts)) for number, (columns, rows) in enumerate(parts, start=1)]
+    batches = ["".join(floats[start : start + _QUEUE]) for start in range(0, len(floats), _QUEUE)]
+    return _OPENING + "\\clearpage\n".join(batches) + "\\mothlightend\n"
 
 
-def _block(table: Table, columns: Sequence[Column], number: int, total: int) -> str:
+def _pages(table: Table) -> list[range]:
+    """Rows for each float. A dataset's rows stay together where they fit."""
+    total, groups = len(table.columns[0].values), table.row_groups
+    pages, start = [], 0
+    while total - start > _ROWS:
+        cuts = [at for at in range(start + 1, start + _ROWS + 1) if groups and groups[at] != groups[at - 1]]
+        end = max(cuts, default=start + _ROWS)
+        pages.append(range(start, end))
+        start = end
+    return [*pages, range(start, total)]
+
+
+def _float(table: Table, columns: Sequence[Column], rows: range, number: int, total: int) -> str:
     part, suffix = (f" (part {number} of {total})", f"-{number}") if total > 1 else ("", "")
-    caption = rf"\caption{{{escape(table.title)}{part}}}\label{{tab:{table.name}{suffix}}}"
-    alignment = "@{}" + "".join(map(_alignment, columns)) + "@{}"
-    head = [r"\toprule", _row([_heading(column) for column in columns]), r"\midrule"]
-    body = _body(table, columns)
-    notes = escape(" ".join(table.notes)) if number == total else ""
-    if len(columns[0].values) <= _FLOAT_ROWS:
-        lines = [
-            rf"\begin{{table}}[htbp]\centering{_SMALL}",
-            caption,
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *head,
-            *body,
-        ]
-        lines += [r"\end{tabular}", rf"\par\smallskip\parbox{{\linewidth}}{{{notes}}}", r"\end{table}"]
-    else:
-        lines = [rf"{{{_SMALL}", rf"\begin{{longtable}}{{{alignment}}}", caption + r"\\", *head, r"\endfirsthead"]
-        lines += [*head, r"\endhead", *body, r"\end{longtable}", rf"\noindent {notes}\par}}"]
-    return "\n".join(lines) + "\n"
+    lines = [
+        r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
+        rf"\caption{{{escape(table.title)}{part}}}\label{{tab:{table.name}{suffix}}}",
+        r"\sbox0{\begin{tabular}{@{}" + "".join(map(_alignment, columns)) + "@{}}",
+        r"\toprule",
+        _row([_heading(column) for column in columns]),
+        r"\midrule",
+        *_body(table, columns, rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        _SHRINK_TO_FIT,
+    ]
+    if number == total and table.notes:
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{escape(' '.join(table.notes))}}}")
+    return "\n".join([*lines, r"\end{table}", ""])
 
 
 def _alignment(column: Column) -> str:
@@ -92,17 +106,15 @@ def _alignment(column: Column) -> str:
     return rf"p{{{column.width / _LINE:.2f}\linewidth}}" if wraps else "l"
 
 
-def _body(table: Table, columns: Sequence[Column]) -> list[str]:
-    groups = table.row_datasets if table.labels > 1 else None
-    lines = []
-    for at, row in enumerate(rows_of(columns)):
-        cells = [_cell(cell, column) for cell, column in zip(row, columns, strict=True)]
-        if groups and at and groups[at] != groups[at - 1]:
-            lines.append(r"\addlinespace")
-        lines.append(_row(cells))
-    if table.has_foot:
-        lines += [r"\midrule", _row([escape(column.foot) for column in columns])]
-    return [*lines, r"\bottomrule"]
+def _body(table: Table, columns: Sequence[Column], rows: range) -> Iterator[str]:
+    groups = table.row_groups
+    for at in rows:
+        if groups and at > rows.start and groups[at] != groups[at - 1]:
+            yield r"\addlinespace"
+        yield _row([_cell(column.cells[at], column) for column in columns])
+    if table.has_foot and rows.stop == len(columns[0].values):
+        yield r"\midrule"
+        yield _row([escape(column.foot) for column in columns])
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from orchestrator.report.study import Study
 from orchestrator.report.table import Style, fixed, percent
 
-OPTIMISED = (
-    "Search scores were optimised by the search itself, so they overstate performance on new data. "
-    "Use --outer-folds for held-out scores."
-)
+OPTIMISED = "Search scores were optimised by the search itself, so they overstate performance on new data."
 HELD_OUT = (
     "Held-out scores come from rows that the search never saw, pooled over a run's outer folds. "
     "Search scores were optimised by the search; the gap is how far they overstate."

@@ -72,7 +72,10 @@ def _against_all_features(contest: Contest) -> list[str]:
 
 
 def _best_transfer(winners: Sequence[Contest]) -> list[str]:
-    openings = "With each dataset's best transfer function, a choice that favours it", "With it picked on other runs"
+    openings = (
+        "If a family enters only its best transfer function on each dataset, which favours it",
+        "If that function is picked on other runs",
+    )
     return [
         f"{opening}, {verdicts.leader(contest.ranking)}"
         for opening, contest in zip(openings, winners, strict=False)
@@ -82,7 +85,7 @@ def _best_transfer(winners: Sequence[Contest]) -> list[str]:
 
 def _optimism(study: Study) -> str:
     if not study.nested:
-        return OPTIMISED
+        return f"{OPTIMISED} Use --outer-folds for held-out scores."
     gaps = study.summary["gap", "mean"]
     gaps = gaps[gaps.index.isin(study.selectors or study.methods, level="method")]
     dataset, method = gaps.idxmax()

@@ -144,7 +144,7 @@ def _pairwise(ranking: Ranking) -> Table:
         Column("method", "Method", list(pairs["method"])),
         Column("rival", "Rival", list(pairs["rival"])),
         *_outcomes(pairs),
-        *_p_columns(pairs, titles, ["nemenyi_p", "wilcoxon_holm_p"] if ranking.differs or ranking.k == 2 else []),
+        *_p_columns(pairs, titles, ["nemenyi_p", "wilcoxon_holm_p"] if ranking.differs else []),
     ]
     return Table("pairwise", "Every pair, across datasets", columns, [_bold_note(ranking), _EFFECT], labels=2)
 

@@ -55,7 +55,9 @@ class Ranking:
 
     @property
     def differs(self) -> bool:
-        """Whether Friedman's test allows a look at single pairs."""
+        """Whether the methods differ at all, by Friedman's test or, for two methods, by Wilcoxon's."""
+        if self.k == 2:
+            return bool(self.pairwise["wilcoxon_p"].iloc[0] < statistics.ALPHA)
         return self.friedman is not None and self.friedman.p_ties < statistics.ALPHA
 
     @property

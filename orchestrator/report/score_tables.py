@@ -56,7 +56,8 @@ def score_range(contest: Contest) -> Table:
 
 def _column(study: Study, key: str) -> Column:
     measure, summary = MEASURES[key], study.summary[key]
-    best = _best(summary["mean"], measure.better)
+    # Beside held-out scores, the highest search score is no achievement.
+    best = _best(summary["mean"], 0 if study.nested and key.startswith("search_") else measure.better)
     return Column(key, measure.title, list(summary["mean"]), measure.style, list(summary["std"]), best)
 
 

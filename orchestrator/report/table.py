@@ -98,6 +98,11 @@ class Table:
         return self.columns[0].values if self.columns[0].key == "dataset" else None
 
     @property
+    def row_groups(self) -> Sequence[str] | None:
+        """Each row's dataset, in a table that has several rows for one."""
+        return self.row_datasets if self.labels > 1 else None
+
+    @property
     def has_foot(self) -> bool:
         return any(column.foot for column in self.shown)
 

@@ -23,7 +23,7 @@ def print_table(console: Console, table: Table) -> None:
     console.print()
     print_sentences(console, [table.title], "bold")
     # Where each dataset has several rows, its name is a heading and leaves its width to the numbers.
-    headings = table.row_datasets if table.labels > 1 else None
+    headings = table.row_groups
     for number, block in enumerate(table.blocks(console.width, _GAP, first=1 if headings else 0)):
         if number:
             console.print()

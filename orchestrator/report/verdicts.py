@@ -26,7 +26,8 @@ def leader(ranking: Ranking, by: str = "") -> str:
         return f"All {ranking.k} methods tie{by} on {'every' if ranking.n > 1 else 'the one'} dataset."
     place = "ranks first" if len(ranking.leaders) == 1 else "share first place"
     mean = f" (mean rank {ranking.mean_ranks.iloc[0]:.2f})" if ranking.n > 1 else ""
-    return f"{listed(ranking.leaders)} {place} among {ranking.k} methods{by} on {datasets}{mean}."
+    doubt = ", but the differences could be chance" if ranking.n > 1 and not ranking.differs else ""
+    return f"{listed(ranking.leaders)} {place} among {ranking.k} methods{by} on {datasets}{mean}{doubt}."
 
 
 def friedman_verdict(ranking: Ranking) -> str:
@@ -59,7 +60,7 @@ def _two_methods(ranking: Ranking) -> str:
 def separation(ranking: Ranking) -> list[str]:
     """Whom the leader beats. Nemenyi's test covers all pairs, so it holds for a leader picked after the fact."""
     gap = ranking.critical_difference
-    if not ranking.differs or gap is None:
+    if gap is None or not ranking.differs:
         return []
     first, ranks = ranking.leaders[0], ranking.mean_ranks
     behind = list(ranks.index[ranks - ranks.iloc[0] > gap])

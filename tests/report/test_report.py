@@ -83,17 +83,18 @@ def test_names_stay_text_in_spreadsheets_figures_and_the_terminal(hostile):
 
 def test_latex_compiles_alone_and_inside_a_paper(hostile, tmp_path):
     letters = "".join(map(chr, [*range(32, 0x250), *range(0x391, 0x3CA), *range(0x2010, 0x2030)]))
-    long = Table("long", "#1", [Column("name", "[x] *", [letters[at : at + 9] for at in range(0, len(letters), 9)])])
+    long = Table("long", "#1", [Column("name", "[x] *", [letters[:90], *letters * 4])])
     shutil.copytree(hostile[0] / "tables", tmp_path, dirs_exist_ok=True)
     (tmp_path / "long.tex").write_text(latex(long), encoding="utf-8")
     body = "".join(rf"\input{{{path.name}}}\clearpage " for path in sorted(tmp_path.glob("*.tex")))
-    paper = rf"\documentclass{{article}}\usepackage{{booktabs,longtable}}\begin{{document}}{body}\typeout{{THE END}}"
+    paper = rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}{body}\typeout{{THE END}}"
     (tmp_path / "paper.tex").write_text(paper + r"\end{document}")
     for name in "comparison.tex", "paper.tex":
         command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", name]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120)
         assert result.returncode == 0, result.stdout[-2000:]
     assert "THE END" in result.stdout
+    assert "Float too large" not in result.stdout
     assert escape("50%_a&b $x é β 血") == r"50\%\_a\&b \$x \'{e} $\beta$ {[}U+8840{]}"
 
 

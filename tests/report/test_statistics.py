@@ -85,6 +85,8 @@ def test_cliques_join_ranks_within_the_critical_difference():
         ([[2, 1]] * 5, "cannot reach significance: that takes 6 datasets without a tie, and this has 5"),
         ([[2, 1]] * 6, "It finds a better (p = 0.0312)"),
         ([[2, 1], [1, 2]] * 4, "a and b share first place"),
+        ([[2, 1]] * 5, "(mean rank 1.00), but the differences could be chance"),
+        ([[3, 2, 1]] * 3, "(mean rank 1.00). Friedman's test finds that the methods differ"),
         ([[3, 2, 1]] * 2, "Friedman's test cannot reach significance"),
         ([[3, 2, 1], [1, 2, 3], [2, 3, 1]] * 2, "finds no difference"),
         ([[5, 4, 3, 2, 1]] * 7, "cannot reach significance against 4 rivals (that takes 8)"),

@@ -102,13 +102,14 @@ def transfer_heat_map(study: Study, family: str, members: dict[str, str], stem: 
 
 def search_against_held_out(study: Study, stem: Path) -> Picture:
     search = f"search_{study.metric}"
-    looks = canvas.looks({dataset: dataset for dataset in study.datasets})
-    points: dict[str, Look] = {dataset: look | {"linestyle": "none"} for dataset, look in looks.items()}
+    level, names = ("dataset", study.datasets) if len(study.datasets) > 1 else ("method", study.methods)
+    looks = canvas.looks({name: name for name in names})
+    points: dict[str, Look] = {name: look | {"linestyle": "none"} for name, look in looks.items()}
     diagonal: Look = {"color": GREY, "linestyle": DASHES[1], "linewidth": 0.8}
     figure, axes = canvas.with_legend("Search score against held-out score", [*points.items(), ("no gap", diagonal)])
     means = 100 * study.summary[[(search, "mean"), (study.score, "mean")]]
-    for dataset, look in points.items():
-        axes.plot(*means.loc[dataset].to_numpy().T, **look, alpha=0.85, markeredgewidth=0)
+    for name, look in points.items():
+        axes.plot(*means.xs(name, level=level).to_numpy().T, **look, alpha=0.85, markeredgewidth=0)
     span = [means.min(axis=None) - 1, min(100.5, means.max(axis=None) + 1)]
     axes.plot(span, span, **diagonal)
     axes.set(xlabel=MEASURES[search].title, ylabel=MEASURES[study.score].title)

@@ -14,6 +14,7 @@ from orchestrator.report.figures.canvas import COLOURS, GREY, Look, Picture, inc
 from orchestrator.report.measures import MEASURES
 from orchestrator.report.study import Study
 
+_FADED = {"linewidth": 0.8, "alpha": 0.55, "markersize": 3.5}
 _ROW = 0.19  # inches
 _DOTS_PER_ROW = 30  # more runs than this add weight to the file and nothing to the picture
 
@@ -41,8 +42,9 @@ class DatasetFigures:
         study, methods = self.study, list(self.summary.index)
         names = [label(method) for method in methods]
         left = inches(names) + 0.2
+        title = label(self.dataset) + (" (rings: search scores)" if study.nested else "")
         figure, panels = canvas.panels(
-            label(self.dataset), max(0.9, _ROW * len(names)), columns=2, left=left, width=max(canvas.WIDTH, left + 4.4)
+            title, max(0.9, _ROW * len(names)), columns=2, left=left, width=max(canvas.WIDTH, left + 4.4)
         )
         runs = study.runs[study.runs["dataset"] == self.dataset].groupby("method").head(_DOTS_PER_ROW)
         rows, colours = np.arange(len(methods)), [self.looks[method]["color"] for method in methods]
@@ -64,26 +66,29 @@ class DatasetFigures:
 
     def convergence(self) -> Picture | None:
         searches = {method: rows.dropna(subset="curve") for method, rows in self.searches.items()}
-        searches = {method: rows for method, rows in searches.items() if len(rows)}
-        budget = max((rows["evaluations"].max() for rows in searches.values()), default=0)
-        if budget < 2:
+        searches = {method: rows for method, rows in searches.items() if rows["evaluations"].max() > 1}
+        if not searches:
             return None
+        budget = max(rows["evaluations"].max() for rows in searches.values())
         steps = np.unique(np.geomspace(10 if budget >= 100 else 1, budget, 60).round())
         quartiles = {
             method: np.percentile(_curves(rows, steps), [25, 50, 75], axis=0) for method, rows in searches.items()
         }
-        figure, axes = canvas.with_legend(label(self.dataset), [(method, self.looks[method]) for method in searches])
-        shaded = set()
-        for number, method in enumerate(sorted(quartiles, key=lambda method: quartiles[method][1, -1])):
-            (low, median, high), look = quartiles[method], self.looks[method]
-            axes.plot(steps, median, **look, markevery=(len(steps) - 1 - number * 3 % 20, 60), markersize=4)
-            if look["color"] not in shaded:
-                axes.fill_between(steps, low, high, color=look["color"], alpha=0.13, linewidth=0)
-                shaded.add(look["color"])
+        looks: dict[str, Look] = {}
+        for method in sorted(quartiles, key=lambda method: quartiles[method][1, -1]):
+            outdone = any(look["color"] == self.looks[method]["color"] for look in looks.values())
+            looks[method] = self.looks[method] | (_FADED if outdone else {"linewidth": 1.6, "zorder": 3})
+        # The key runs from worst to best, as the lines' ends do.
+        figure, axes = canvas.with_legend(label(self.dataset), list(looks.items())[::-1])
+        for method, look in looks.items():
+            low, median, high = quartiles[method]
+            axes.plot(steps, median, **look, markevery=[-1])
+            if "alpha" not in look:
+                axes.fill_between(steps, low, high, color=look["color"], alpha=0.09, linewidth=0)
         canvas.logarithmic_x(axes, steps[0], budget)
         axes.set(xlabel="Evaluations", ylabel="Best search fitness (lower is better)")
         caption = "Median over searches, with the middle half shaded"
-        caption += "." if len(shaded) == len(quartiles) else " for the best method of each colour."
+        caption += " for the best of each colour." if any("alpha" in look for look in looks.values()) else "."
         return canvas.save(figure, self._stem("convergence"), caption, self.dataset)
 
     def trade_off(self) -> Picture:
@@ -118,7 +123,7 @@ class DatasetFigures:
         if len(shares.columns) > 1:
             others = 100 * shares.iloc[:, 1:].mean(axis=1)
             axes.plot(others, rows, "D", color=COLOURS[4], markeredgecolor="white", markeredgewidth=0.6, clip_on=False)
-            caption += ", which scores best here. Diamonds are the mean of the other methods"
+            caption += ", which scores best here. Diamonds are the other methods' mean, which settles ties"
         canvas.name_rows(axes, names)
         searches = len(self.searches[best])
         axes.set(xlim=(0, 100), xlabel=f"Chosen by {label(best)} (% of {searches} search{'es' * (searches > 1)})")
