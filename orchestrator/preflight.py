@@ -22,7 +22,12 @@ def try_recipe(recipe: Recipe) -> None:
     try:
         if method.transfer:
             _try_transfer(method.transfer)
-        check_batch(recipe.algorithm, next(method.optimiser(search, **method.params), None), TRIAL_FEATURES)
+        steps = method.optimiser(search, **method.params)
+        try:
+            check_batch(recipe.algorithm, next(steps, None), TRIAL_FEATURES)
+        except ValueError as error:
+            steps.throw(error)  # raised again from the `yield`, whose line is the one to name
+            raise
     except (Exception, SystemExit) as error:
         blamed = [plugin.blame(error) for plugin in recipe.plugins] or [str(error)]
         raise ValueError(f"{recipe.label}: {max(blamed, key=len)}") from error

@@ -129,7 +129,7 @@ def test_spelling_out_a_default_changes_no_task():
         ("quick --outer-folds 100", ["wine", "71"]),
         ("quick --algorithms bde --population 3", ["bde", "3", "4"]),
         ("quick --algorithms bmfo:flame=paper", ["'flame'", "'flames'"]),
-        ("quick --algorithms bgwo:approach=3", ["'3'", "1, 2"]),
+        ("quick --algorithms bgwo:approach=3", ["approach 3", "1, 2"]),
         ("quick --algorithms bmfo:population=many", ["'many'", "whole number"]),
         ("quick --datasets wine --force alcohol,hue --max-features 1", ["2 features are forced"]),
     ],

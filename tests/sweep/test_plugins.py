@@ -1,0 +1,94 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from orchestrator import load_records
+from orchestrator.plan import make_plan
+from orchestrator.spec_loading import load_spec
+from orchestrator.task import run_task
+from tests.running import invoke
+
+TUTORIAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text()
+CLIMBER, GENTLE = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
+HEAD = "import numpy as np\nfrom algorithms import optimiser, transfer_function\n"
+
+
+def plan_with(path, source, **settings):
+    path.write_text(source)
+    usual = {"datasets": "wine", "algorithms": "bmfo,ga", "runs": 1, "evaluations": 50, "plugins": [str(path)]}
+    return make_plan(load_spec(None, usual | settings))
+
+
+def keys_by_label(plan):
+    return {task.recipe.label: task.key for task in plan.tasks}
+
+
+def test_the_tutorial_ends_in_a_ranked_table(tmp_path):
+    (tmp_path / "my_method.py").write_text(CLIMBER)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for command in re.findall(r"```sh\n(.*?)```", TUTORIAL, re.DOTALL):
+        done = subprocess.run(command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    assert "climber" in done.stdout
+    assert "climber" in set(pd.read_csv(tmp_path / "climbing/report/tables/friedman.csv")["method"])
+    assert load_records(tmp_path / "climbing").groupby("method").size().to_dict() == dict.fromkeys(
+        ["bmfo-u2", "climber", "random"], 6
+    )
+
+
+@pytest.mark.parametrize(("source", "label"), [(CLIMBER, "climber"), (GENTLE, "bmfo-gentle")])
+def test_editing_a_plugin_changes_only_its_own_tasks(source, label, tmp_path):
+    path = tmp_path / "algorithms.py"  # the name of one of our packages
+    before, after = (keys_by_label(plan_with(path, text)) for text in (source, source.replace("2", "3")))
+    assert set(before) == {"bmfo-u2", "ga", label}
+    assert [name for name in before if before[name] != after[name]] == [label]
+
+
+def test_a_task_needs_no_plugin_file(tmp_path):
+    plan = plan_with(tmp_path / "mine.py", CLIMBER + GENTLE, algorithms="bpso", transfers="gentle")
+    (tmp_path / "mine.py").unlink()
+    records = [run_task(task, plan.datasets["wine"]) for task in plan.tasks]
+    assert [(each["method"], each["evaluations"]) for each in records] == [("bpso-gentle", 50), ("climber", 50)]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("def f(:\n", ["line 3", "SyntaxError"]),
+        ("\nimport not_installed\n", ["line 4", "not_installed"]),
+        ("raise SystemExit(0)\n", ["line 3", "SystemExit"]),
+        ("x = 1\n", ["defines nothing"]),
+        ("@optimiser\ndef f(search):\n    return 1\n", ["line 3", "must be a generator"]),
+        ("@optimiser\ndef bmfo(search):\n    yield\n", ["'bmfo' is taken"]),
+        ("@optimiser\ndef f(search):\n    yield 1 / 0\n", ["line 5", "ZeroDivisionError"]),
+        ("@optimiser\ndef f(search):\n    yield np.ones(3)\n", ["line 5", "boolean array"]),
+        ("@transfer_function(rule='set')\ndef f(x):\n    return x\n", ["from 0 to 1"]),
+    ],
+)
+def test_a_broken_plugin_is_named_before_the_sweep_starts(body, words, tmp_path):
+    (tmp_path / "mine.py").write_text(HEAD + body)
+    result = invoke("sweep", "quick", "--transfers", "all", "--plugin", tmp_path / "mine.py", "--out", tmp_path / "out")
+    assert result.exit_code == 2
+    assert all(word in result.stderr for word in ["mine.py", *words]), result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("raise SystemExit('late')", ['"mine.py", line 6', "raise SystemExit('late')"]),
+        ("yield search.random_masks(0)", ["f yielded an array of bool with shape (0, 13)"]),
+        ("search.rows.X[:] = 0", ["read-only"]),
+    ],
+)
+def test_a_plugin_that_misbehaves_later_spoils_only_its_own_task(step, words, tmp_path):
+    source = f"{HEAD}@optimiser\ndef f(search):\n    yield search.random_masks(2)\n    {step}\n"
+    plan = plan_with(tmp_path / "mine.py", source, algorithms="f,ga")
+    spoiled, sound = (run_task(task, plan.datasets["wine"]) for task in plan.tasks)
+    assert (spoiled["status"], sound["status"]) == ("failed", "ok")
+    assert all(word in spoiled["error"] for word in words), spoiled["error"]
