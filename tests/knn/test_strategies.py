@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from algorithms.evaluation.knn import grid, layout, sharing
-from tests.knn.reference import VALUES, assert_exact, draw_case, draw_masks
+from algorithms.evaluation.knn import KnnPredictor, grid, layout, sharing
+from tests.knn.reference import VALUES, assert_exact, brute_force, draw_case, draw_masks
 
 
 @pytest.mark.parametrize("longest", [20, 100, 1000])
@@ -26,6 +26,16 @@ def test_short_and_long_shortlists(monkeypatch, spare):
     for seed, values in enumerate(VALUES):
         X, y, folds, _, masks = draw_case(values, seed)
         assert_exact(X, y, folds, 7, masks)
+
+
+def test_shortlists_change_depth_from_one_batch_to_the_next():
+    rng = np.random.default_rng(0)
+    n_columns = 3 * layout.COLUMNS_PER_PAGE
+    X, y, folds = rng.random((70, n_columns)), rng.integers(3, size=70), np.arange(70) % 5
+    predictor = KnnPredictor(X, y, folds, 5)
+    for density in 1, 0.01, 0.5, 0.8:
+        masks = draw_masks(rng, 1, n_columns, density)
+        np.testing.assert_array_equal(predictor.predict(masks)[0], brute_force(X, y, folds, 5, masks[0]))
 
 
 @pytest.mark.parametrize("n_columns", [1, 4, 100])

@@ -17,7 +17,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_
 
 def inner(function: Callable[..., Any]) -> Any:
     """For functions that only the kernel calls. Never with fastmath: the reference distance fixes every rounding."""
-    return njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return njit(**options)(function)
 
 
 def entry_point(function: Callable[..., None]) -> Any:

@@ -14,6 +14,7 @@ from algorithms.evaluation.knn.tiles import LANES, PADDING, PAGE
 CACHE_LINE = 64
 LARGEST_GROUP = 8  # a column's pattern is one byte
 SPARE = 2  # a shortlist holds at least this many rows beyond the k-th, as those may be the true neighbours
+COLUMNS_PER_PAGE = 1000  # distances crowd together as columns are added, so each this many deepen it by a page
 SHORTLIST_BYTES = 64 * 2**20  # with a large k or very many rows, groups shrink to keep within this
 
 Indices = NDArray[np.uint32]  # unsigned, which spares numba the test for a negative index
@@ -30,6 +31,7 @@ class Data(NamedTuple):
     folds: NDArray[np.int32]  # padded
     rows: NDArray[np.int32]  # 0, 1, 2, ...; padded
     row_bits: int  # the low bits of a key, which hold a row
+    depth: int  # of the shortlists, where the columns are few
 
 
 class Plan(NamedTuple):
@@ -77,21 +79,23 @@ def arrange(X: Floats, y: Integers, folds: Integers, k: int) -> Data:
     X = np.ascontiguousarray(X[origins], dtype=np.float64)
     grid = _aligned(n_columns + 1, n_rows + padding, dtype=np.int16)
     grid[:n_columns, :n_rows] = to_grid(X).T
+    ks = np.minimum(int(min(k, n_rows)), n_rows - fold_sizes[numbered]) * (folds[origins] != TRAIN_ONLY)
     return Data(
         X=X,
         origins=origins.astype(np.uint32),
-        ks=np.minimum(int(min(k, n_rows)), n_rows - fold_sizes[numbered]) * (folds[origins] != TRAIN_ONLY),
+        ks=ks,
         grid=grid,
         labels=np.pad(y[origins].astype(np.uint32), (0, padding)),
         folds=np.pad(numbered.astype(np.int32), (0, padding), constant_values=PADDING),
         rows=np.arange(n_rows + padding, dtype=np.int32),
         row_bits=2 ** (n_rows + padding - 1).bit_length() - 1,
+        depth=math.ceil((ks.max() + SPARE) / PAGE) * PAGE,
     )
 
 
 def allocate(data: Data) -> tuple[Plan, Screen, Ballot]:
     n_columns, padded = data.X.shape[1], len(data.rows)
-    depth = math.ceil((data.ks.max() + SPARE) / PAGE) * PAGE
+    depth = data.depth + min(n_columns // COLUMNS_PER_PAGE * PAGE, padded)
     group = min(LARGEST_GROUP, max(1, SHORTLIST_BYTES // (4 * depth * padded)))
     # Each pattern may add a column of zeros. An odd count keeps the blocks in different cache sets.
     pairs = (n_columns + min(n_columns, 2**group)) // 2 | 1

@@ -4,9 +4,10 @@ import numpy as np
 
 from algorithms.arrays import Floats, Integers, Masks
 from algorithms.evaluation.knn.compiling import entry_point
-from algorithms.evaluation.knn.layout import Ballot, Data, Plan, Screen, allocate, arrange
+from algorithms.evaluation.knn.layout import COLUMNS_PER_PAGE, Ballot, Data, Plan, Screen, allocate, arrange
 from algorithms.evaluation.knn.sharing import cheapest_size, find_patterns, schedule
 from algorithms.evaluation.knn.shortlist import fill_shortlists, prepare
+from algorithms.evaluation.knn.tiles import PAGE
 from algorithms.evaluation.knn.vote import vote
 
 
@@ -41,12 +42,13 @@ def _predict(data: Data, plan: Plan, screen: Screen, ballot: Ballot, masks: Mask
         size = cheapest_size(plan.counts, largest, waiting)
         n_used = find_patterns(plan, masks, first, size)
         n_pairs, n_switches = schedule(plan, size, n_used)
-        prepare(data, plan, screen, size, n_pairs)
-        fill_shortlists(data, plan, screen, size, n_switches)
+        depth = min(data.depth + n_used // COLUMNS_PER_PAGE * PAGE, screen.shortlists.shape[2])
+        prepare(data, plan, screen, size, n_pairs, depth)
+        fill_shortlists(data, plan, screen, size, n_switches, depth)
         for member in range(size):
             n_columns = np.intp(0)
             for place in range(n_used):
                 ballot.columns[n_columns] = plan.used[place]
                 n_columns += masks[first + member, plan.used[place]]
-            vote(data, ballot, screen.shortlists[member], n_columns, predicted[first + member])
+            vote(data, ballot, screen.shortlists[member], depth, n_columns, predicted[first + member])
         first += size

@@ -10,7 +10,7 @@ from algorithms.evaluation.knn.tiles import LANES, PADDING, PAGE
 
 
 @inner
-def prepare(data: Data, plan: Plan, screen: Screen, size: int, n_pairs: int) -> None:
+def prepare(data: Data, plan: Plan, screen: Screen, size: int, n_pairs: int, depth: int) -> None:
     """Packs the group's columns into the panel, and empties its shortlists."""
     grid, order, panel, shortlists = data.grid, plan.order, screen.panel, screen.shortlists
     for pair in range(n_pairs):
@@ -19,16 +19,16 @@ def prepare(data: Data, plan: Plan, screen: Screen, size: int, n_pairs: int) -> 
             tiles.interleave(grid, (first, block * LANES), (second, block * LANES), panel, (block, pair))
     for member in range(size):
         for block in range(len(panel)):
-            for place in range(0, shortlists.shape[2], PAGE):
+            for place in range(0, depth, PAGE):
                 tiles.clear_page(shortlists, (member, block, place))
 
 
 @inner
-def fill_shortlists(data: Data, plan: Plan, screen: Screen, size: int, n_switches: int) -> None:
+def fill_shortlists(data: Data, plan: Plan, screen: Screen, size: int, n_switches: int, depth: int) -> None:
     """Visits each tile on or below the diagonal: the block of rows `down` against the block `across`."""
     folds, switches = data.folds, plan.switches
     panel, products, norms, shortlists = screen
-    last_page = shortlists.shape[2] - PAGE
+    last_page = depth - PAGE
     for down in range(len(panel)):
         for across in range(down, -1, -1):  # the diagonal comes first, as it gives the norms
             top, left = down * LANES, across * LANES

@@ -93,17 +93,6 @@ class _Writer:
             vectors[low], vectors[high] = self.ordered(vectors[low], vectors[high])
         return vectors
 
-    def dot(self, first: ir.Value, second: ir.Value) -> ir.Value:
-        """Each lane holds two int16; the result is their dot product, lane by lane."""
-        halves = [self.ir.bitcast(vector, _HALVES) for vector in (first, second)]
-        if "+avx2" in CPU_FEATURES:
-            return self.call("llvm.x86.avx512.pmaddw.d.512" if LANES == 16 else "llvm.x86.avx2.pmadd.wd", *halves)
-        even, odd = (
-            self.ir.mul(*(self.ir.sext(self.shuffle(half, half, picks), _VECTOR) for half in halves))
-            for picks in (list(range(start, 2 * LANES, 2)) for start in (0, 1))
-        )
-        return self.ir.add(even, odd)
-
 
 def _operation(emit: Callable[..., Vectors | None]) -> Any:
     """Makes `emit(writer, *arguments)`, which returns a tile or nothing, callable from numba as `emit(*arguments)`."""
@@ -143,9 +132,18 @@ def subtract(w: _Writer, tile: Vectors, other: Vectors) -> Vectors:
 
 @_operation
 def add_products(w: _Writer, tile: Vectors, panel: Any, down: Any, across: Any) -> Vectors:
-    """tile[i, j] + panel[down][i] · panel[across][j], wrapping on overflow."""
-    [right] = w.read(panel, across, 1)
-    return [w.ir.add(row, w.dot(left, right)) for row, left in zip(tile, w.read_spread(panel, down), strict=True)]
+    """tile[i, j] + panel[down][i] · panel[across][j], wrapping on overflow. A panel's entries are pairs of int16."""
+    right = w.ir.bitcast(w.read(panel, across, 1)[0], _HALVES)
+    if "+avx2" in CPU_FEATURES:
+        dot = "llvm.x86.avx512.pmaddw.d.512" if LANES == 16 else "llvm.x86.avx2.pmadd.wd"
+        products = [w.call(dot, w.ir.bitcast(left, _HALVES), right) for left in w.read_spread(panel, down)]
+        return list(map(w.ir.add, tile, products))
+    left = w.ir.bitcast(w.read(panel, down, 1)[0], _HALVES)
+    for half in 0, 1:
+        factors = w.ir.sext(w.shuffle(right, right, list(range(half, 2 * LANES, 2))), _VECTOR)
+        spread = [w.ir.sext(w.shuffle(left, left, [2 * row + half] * LANES), _VECTOR) for row in range(LANES)]
+        tile = [w.ir.add(row, w.ir.mul(each, factors)) for row, each in zip(tile, spread, strict=True)]
+    return tile
 
 
 @_operation

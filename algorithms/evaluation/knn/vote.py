@@ -104,11 +104,11 @@ def _commonest(ballot: Ballot, labels: Indices, k: int) -> int:
 
 
 @inner
-def vote(data: Data, ballot: Ballot, shortlists: Integers, n_columns: int, predicted: Integers) -> None:
+def vote(data: Data, ballot: Ballot, shortlists: Integers, depth: int, n_columns: int, predicted: Integers) -> None:
     """Fills `predicted` for the mask that has these shortlists, and whose columns are in the ballot."""
     row_bits, doubt = data.row_bits, 2 * SAFETY * np.sqrt(n_columns)
     for row in range(len(data.ks)):
-        k, keys = data.ks[row], shortlists[row // LANES, :, row % LANES]
+        k, keys = data.ks[row], shortlists[row // LANES, :depth, row % LANES]
         if k == 0:
             continue
         winner = _clear_majority(keys, k, data.labels, row_bits, doubt)
