@@ -16,6 +16,8 @@ MOST_METHODS, MOST_DATASETS = 100, 2000
 _SHAPE = "it needs a header of method names, then one row per dataset"
 _NAMES_ROWS = re.compile(r"(data ?_?sets?|problem|task)([ _]?(name|id))?|name|id|index|no\.?|#|unnamed: 0", re.I)
 _REPEATS = re.compile(r"(seed|run|fold|repeat|trial)s?", re.I)
+_METHODS = re.compile(r"(method|algorithm|classifier|model)s?", re.I)
+_DEVIATION = re.compile(r"(.*[ _])?(std|sd|stdev)", re.I)
 _SUMMARY = re.compile(
     r"((avg\.?|average|mean|overall|final) )?rank(s|ing)?|avg\.?|average|mean|median|std|w/t/l|\+/=/[-−]", re.I
 )
@@ -33,8 +35,9 @@ def read_scores(path: Path, control: str | None) -> tuple[pd.DataFrame, str | No
         )
     table = _without_summaries(table)
     labels = [column for column in range(len(table.names)) if _holds_labels(table, column)]
-    empty = [column for column in range(len(table.names)) if column not in labels and not any(table.text(column))]
-    methods = [column for column in range(len(table.names)) if column not in labels + empty]
+    others = [column for column in range(len(table.names)) if column not in labels]
+    unused = [column for column in others if _DEVIATION.fullmatch(table.names[column]) or not any(table.text(column))]
+    methods = [column for column in others if column not in unused]
     datasets = _dataset_names(table, labels)
     scores = pd.DataFrame({table.names[column]: table.numbers(column) for column in methods}, index=datasets)
     if len(methods) < 2:
@@ -43,8 +46,10 @@ def read_scores(path: Path, control: str | None) -> tuple[pd.DataFrame, str | No
     notes = list(table.notes)
     if not labels:
         notes.append("No column names the datasets, so every column is taken as a method.")
-    if empty:
-        notes.append(f"Left out for having no scores: {listed(table.names[column] for column in empty)}.")
+    if guessed := [table.names[column] for column in labels if not _NAMES_ROWS.fullmatch(table.names[column])]:
+        notes.append(f"Taken as naming the datasets, and not as scores: {listed(guessed)}.")
+    if unused:
+        notes.append(f"Left out as empty or as deviations: {listed(table.names[column] for column in unused)}.")
     gaps = scores.isna().any(axis=1)
     if gaps.all():
         raise ValueError(f"{path} has a gap in every row; ranks need datasets on which every method has a score")
@@ -74,6 +79,8 @@ def _holds_labels(table: Table, column: int) -> bool:
             f"{table.source} has a column {quoted(name)}, but repeated runs are not independent datasets; "
             "average them, and give one row per dataset"
         )
+    if _METHODS.fullmatch(name):
+        raise ValueError(f"{table.source} lists methods down column {quoted(name)}; {_SHAPE}")
     if _NAMES_ROWS.fullmatch(name) or (column == 0 and name == "column_1"):
         return True
     counts_up = len(cells) > 2 and cells in ([str(row + start) for row in range(len(cells))] for start in (0, 1))
