@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from orchestrator.data.dataset import DataRequest, Dataset
-    from orchestrator.data.load import load_dataset
+    from orchestrator.data.load import load_dataset, reduced_table
     from orchestrator.data.reading import read_table
 
-__all__ = ["DataRequest", "Dataset", "load_dataset", "read_table"]
+__all__ = ["DataRequest", "Dataset", "load_dataset", "read_table", "reduced_table"]
 
-_HOMES = {"DataRequest": "dataset", "Dataset": "dataset", "load_dataset": "load", "read_table": "reading"}
+_HOMES = {
+    "DataRequest": "dataset",
+    "Dataset": "dataset",
+    "load_dataset": "load",
+    "read_table": "reading",
+    "reduced_table": "load",
+}
 
 
 def __getattr__(name: str) -> Any:

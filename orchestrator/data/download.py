@@ -37,8 +37,8 @@ def fetch(remote: Remote, data_dir: Path | None) -> Path:
     try:
         return Path(pooch.retrieve(remote.url, f"sha256:{remote.sha256}", remote.name, cache, progressbar=True))
     except ValueError as error:
-        cause, failure = "what arrived has the wrong sha256 and was discarded", error
-        raise OSError(_by_hand(remote, data_dir or cache, cause)) from failure
+        cause = "what arrived has the wrong sha256 and was discarded"
+        raise OSError(_by_hand(remote, data_dir or cache, cause)) from error
     except OSError as error:  # the errors of `requests` are OSErrors too, but have no `strerror`
         cause = f"{error.strerror}: {error.filename or cache}" if error.strerror else type(error).__name__
         raise OSError(_by_hand(remote, data_dir or cache, cause)) from error

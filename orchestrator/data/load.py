@@ -1,71 +1,94 @@
-"""From a request to a dataset."""
+"""From a request to a dataset, or to the part of its table that a selection keeps."""
 
 import os
 import re
-import tarfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import arff
 import numpy as np
-import pandas as pd
-from scipy.io import loadmat
-from sklearn import datasets
 
-from algorithms.evaluation.rows import Rows
-from algorithms.names import look_up
+from algorithms.names import unknown
+from orchestrator.data.build import Source, build
+from orchestrator.data.cells import Cells
 from orchestrator.data.dataset import DataRequest, Dataset
-from orchestrator.data.download import fetch
+from orchestrator.data.labels import read_labelled
 from orchestrator.data.named import NAMED
-from orchestrator.data.remotes import REMOTES
+from orchestrator.data.published import published_table
+from orchestrator.data.reading import read_table, stem
+from orchestrator.data.target import ask_for_target
+from orchestrator.data.wording import abbreviated, counted, quoted
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def _frame(path: Path) -> pd.DataFrame:
-    if path.suffix == ".arff":
-        read = arff.loads(re.sub(r"integer \[.*\]", "real", path.read_text()))
-        return pd.DataFrame(read["data"], columns=[name for name, _ in read["attributes"]])
-    if path.suffix == ".mat":
-        held = loadmat(path)
-        return pd.DataFrame(held["X"]).add_prefix("x").assign(Y=held["Y"].ravel())
-    if path.suffix == ".gz":
-        with tarfile.open(path) as tar:
-            X, y = (
-                np.loadtxt(tar.extractfile(f"alon_{part}.csv") or [], delimiter=",") for part in ("inputs", "outputs")
-            )
-        return pd.DataFrame(X).add_prefix("x").assign(**{"class": y.astype(int)})
-    if path.suffix == ".txt":
-        return pd.read_csv(path, names=["class", *(f"x{i}" for i in range(44))])
-    return pd.read_csv(path, header=1, float_precision="round_trip")
+_MORE_THAN_A_NUMBER = re.compile(r"^0\d+$|\d{16}|[^\d.,+\-−eE\s'’]")
 
 
 def load_dataset(request: DataRequest, data_dir: Path | None = None) -> Dataset:
-    entry, name = look_up("dataset", request.source, NAMED), request.source.strip().lower()
-    if data_dir is None and os.environ.get("MOTHLIGHT_DATA"):
-        data_dir = Path(os.environ["MOTHLIGHT_DATA"])
-    if entry.files:
-        frame = pd.concat([_frame(fetch(REMOTES[file], data_dir)) for file in entry.files])
-    elif name == "synthetic-wide":
-        X, y = np.random.RandomState(0).standard_normal((100, 1000)), np.arange(100) % 2
-        X[:, 50::100] += y[:, None]
-        names = [f"{'planted' if i % 100 == 50 else 'noise'}_{i}" for i in range(1000)]
-        frame = pd.DataFrame(X, columns=names).assign(**{"class": y})
+    """A named dataset, or else a file. `data_dir`, by default $MOTHLIGHT_DATA, is searched before any download."""
+    return build(_open(request, data_dir), request)
+
+
+def reduced_table(request: DataRequest, feature_names: Sequence[str], data_dir: Path | None = None) -> "pd.DataFrame":
+    """The group, these features and the target for the rows that were used: not encoded, scaled or filled."""
+    import pandas as pd
+
+    source = _open(request, data_dir)
+    table = source.table
+    columns = [source.group, *map(table.find, feature_names), source.target]
+    values = {table.names[column]: _as_given(table.cells[:, column]) for column in columns if column is not None}
+    return pd.DataFrame(values)
+
+
+def _as_given(column: Cells) -> object:
+    import pandas as pd
+
+    if column.worded.any() or any(map(_MORE_THAN_A_NUMBER.search, column.words[np.unique(column.codes)])):
+        return [text or None for text in column.text()]
+    known = column.numbers[~column.gaps]
+    is_whole = ((known == np.round(known)) & (np.abs(known) < 2**53)).all()
+    return pd.array(column.numbers, dtype="Int64") if is_whole else column.numbers
+
+
+def _open(request: DataRequest, data_dir: Path | None) -> Source:
+    if (name := request.source.strip().lower()) in NAMED:
+        folder = data_dir or os.environ.get("MOTHLIGHT_DATA")
+        return _open_named(name, request, Path(folder).expanduser() if folder else None)
+    path = Path(request.source).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"{unknown('dataset or file', request.source, NAMED)}, or give a file's path")
+    return _open_file(path, request)
+
+
+def _open_named(name: str, request: DataRequest, data_dir: Path | None) -> Source:
+    entry, table = NAMED[name], published_table(name, data_dir)
+    if request.target and request.target.strip().casefold() != entry.target.casefold():
+        table = table.noting(f"The target {quoted(request.target)} applies to files only: {name} has its own.")
+    group = request.group or entry.group
+    return Source(name, table, table.find(entry.target), table.find(group, "group") if group else None, entry)
+
+
+def _open_file(path: Path, request: DataRequest) -> Source:
+    wanted = request.target
+    if request.labels:
+        table = read_labelled(path, Path(request.labels).expanduser(), request)
+        wanted = wanted and table.usual_target
     else:
-        frame = (datasets.load_wine if name == "wine" else datasets.load_breast_cancer)(as_frame=True).frame
-    labels = frame.pop(next(c for c in frame if c.lower() in (entry.target.lower(), "target")))
-    if name == "liver-disorders":
-        labels = (labels >= 3).map({True: "3 or more", False: "under 3"})
-    values, y = np.unique(labels.astype(int) if labels.astype(str).str.isdigit().all() else labels, return_inverse=True)
-    classes = ("malignant", "benign") if name == "wdbc" else tuple(map(str, values))
-    groups = frame.pop(entry.group).to_numpy() if entry.group else None
-    frame = frame.drop(columns=list(entry.drop))
-    blocks = []
-    for _, column in frame.items():
-        try:
-            blocks.append(column.to_numpy().astype(float)[:, None])
-        except ValueError:
-            block = pd.get_dummies(column, drop_first=column.nunique() == 2).to_numpy(float, copy=True)
-            block[column.isna()] = np.nan
-            blocks.append(block)
-    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    rows = Rows(np.ascontiguousarray(np.hstack(blocks)), y, owners, None if request.split_by_row else groups)
-    positive = classes.index(entry.positive) if entry.positive else None
-    return Dataset(name, rows, tuple(frame), classes, positive, (), entry.credit, entry.notes, entry.caveats)
+        table = read_table(path, sheet=request.sheet, expected=[wanted] if wanted else [])
+    if not wanted:
+        if table.usual_target is None:
+            raise ask_for_target(table)
+        wanted = table.usual_target
+        table = table.noting(f"No target was named, so it is {quoted(wanted)}, by this kind of file's convention.")
+    target = table.find(wanted, "target")
+    group = table.find(request.group, "group") if request.group else None
+
+    unlabelled = table.cells[:, target].gaps
+    if unlabelled.all():
+        raise ValueError(f"target {quoted(table.names[target])} of {path} is empty; choose a column with classes")
+    if unlabelled.any():
+        places = abbreviated(table.place(row) for row in np.flatnonzero(unlabelled))
+        note = f"Left out {counted(int(unlabelled.sum()), 'row')} without a label: {places}."
+        table = table.take(~unlabelled).noting(note)
+    return Source(stem(path), table, target, group)

@@ -12,7 +12,7 @@ class Named:
     target: str = "class"
     positive: str | None = None
     group: str | None = None
-    drop: tuple[str, ...] = ()
+    class_order: tuple[str, ...] = ()  # where it is not the sorted one
     notes: tuple[str, ...] = ()  # join the account
     caveats: tuple[str, ...] = ()  # shown beside scores
 
@@ -39,6 +39,7 @@ NAMED: dict[str, Named] = {
         "Wisconsin diagnostic breast cancer",
         "W. H. Wolberg, W. N. Street and O. L. Mangasarian, University of Wisconsin, 1995",
         (569, 30, 2),
+        class_order=("malignant", "benign"),  # scikit-learn's codes, so that its ties break as ours do
         positive="malignant",
     ),
     "penglung": Named(
@@ -121,7 +122,6 @@ NAMED: dict[str, Named] = {
         ("liver-disorders.arff",),
         target="drinks",
         positive="3 or more",
-        drop=("selector",),
         caveats=(
             "liver-disorders holds no diagnosis, so the target is drinks >= 3. Scores do not compare with those of "
             "papers that predict its `selector` column, which only marks a train/test split.",
