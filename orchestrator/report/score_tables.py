@@ -96,7 +96,7 @@ def _reading_notes(contest: Contest) -> list[str]:
     study = contest.study
     runs = set(study.summary[study.score, "count"])
     if runs == {1}:
-        reading = "Each figure is from one run, so there is no deviation."
+        reading = "Each number is from one run, so there is no deviation."
     else:
         reading = (
             f"Means over {count(max(runs), 'run') if len(runs) == 1 else 'the finished runs'}, ± standard deviation."

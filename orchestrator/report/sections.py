@@ -36,7 +36,7 @@ def assemble(contest: Contest, winners: Sequence[Contest], families: Families, f
     with canvas.house_style():
         ranks = [_ranks(contest, folder), _transfers(study, winners, families, folder)]
         details = [_scores(contest, drawn, folder), _features(study, drawn)]
-        sections = ranks + details if len(study.datasets) > 1 else details + ranks
+        sections = ranks + details if len(study.datasets) > 1 else details[::-1] + ranks
         sections.append(Section("Convergence", pictures=list(filter(None, (each.convergence() for each in drawn)))))
     return [section for section in sections if section.pictures or section.tables or section.more]
 
@@ -64,7 +64,7 @@ def _diagram(contest: Contest, folder: Path) -> list[Picture]:
 
 def _ranks(contest: Contest, folder: Path) -> Section:
     more = [*rank_tables.contest_tests(contest), *rank_tables.paired_runs(contest)]
-    if contest.ranking is None:
+    if contest.ranking is None or sum(map(len, contest.shared.values())) == 1:
         return Section("Ranks", more=[rank_tables.friedman(contest)])
     limits = verdicts.limits(contest.ranking)
     return Section("Ranks", limits, _diagram(contest, folder), [rank_tables.friedman(contest)], more)

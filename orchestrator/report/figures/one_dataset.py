@@ -57,7 +57,8 @@ class DatasetFigures:
             axes.set_xlabel(MEASURES[key].title)
             axes.grid(True, axis="x")
         _size_axis(panels[1], runs["n_selected"])
-        caption = "Mean and standard deviation; grey marks are single runs."
+        repeated = len(runs) > len(methods)
+        caption = "Mean and standard deviation; grey marks are single runs." if repeated else "One run of each method."
         if study.nested:
             optimised = 100 * self.summary[f"search_{study.metric}", "mean"]
             panels[0].scatter(optimised, rows, s=20, facecolors="white", edgecolors=colours, zorder=2.5)
