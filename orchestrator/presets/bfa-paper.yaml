@@ -1,17 +1,17 @@
 description: The BFA-SVM study, on a standard selection of UCI medical datasets (the paper's own list is unavailable).
+# heart-statlog and spect are left out: their patients are also in heart-c and spectf, and the tests across datasets
+# take them to be independent.
 datasets:
   - arrhythmia
   - breast-cancer
   - breast-w
   - dermatology
   - heart-c
-  - heart-statlog
   - hepatitis
   - liver-disorders
   - lung-cancer
   - lymphography
   - pima
-  - spect
   - spectf
 algorithms:
   - {name: all-features, label: svm-default, scoring: {tune: false}}
