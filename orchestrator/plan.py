@@ -82,7 +82,8 @@ def data_request(spec: Spec, entry: DatasetSpec) -> DataRequest:
     if entry.source.lower() in NAMED and any(each.source.lower() not in NAMED for each in spec.datasets):
         # Beside files, the sweep's column choices speak of the files.
         choices = entry.model_dump() | {"split_by_row": choices["split_by_row"]}
-    return DataRequest(**choices | {"drop": tuple(choices["drop"]), "force": tuple(choices["force"])})
+    choices.update(drop=tuple(choices["drop"]), force=tuple(choices["force"]))
+    return DataRequest(**choices)
 
 
 def load_datasets(spec: Spec, data_dir: Path | None) -> dict[str, Dataset]:

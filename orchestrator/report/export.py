@@ -14,6 +14,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from orchestrator.report.latex import latex
 from orchestrator.report.table import Cell, Column, Table, one_line, rows_of
+from orchestrator.spreadsheet import inert
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&$~#]")
 _BOLD = Font(bold=True)
@@ -40,9 +41,7 @@ def _write_csv(table: Table, path: Path) -> None:
 def _csv_field(value: Any) -> Any:
     if not isinstance(value, str):
         return "" if pd.isna(value) else value
-    text = one_line(value)
-    # CSV has no types: only a leading apostrophe keeps a spreadsheet from running a name as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return inert(one_line(value))
 
 
 def markdown(table: Table) -> str:
