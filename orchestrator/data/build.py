@@ -1,5 +1,6 @@
 """From a table and the user's choices to a dataset, with an account of what was done."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -92,11 +93,17 @@ def _dropped_and_forced(source: Source, request: DataRequest) -> tuple[set[int],
     table = source.table
     dropped = {table.find(name, "dropped column") for name in request.drop}
     forced = {table.find(name, "forced column") for name in request.force}
-    roles = {"the target": {source.target}, "the group": {source.group}, "dropped": dropped, "forced": forced}
-    for one, other in [("the target", role) for role in list(roles)[1:]] + [
-        ("the group", "forced"),
-        ("dropped", "forced"),
-    ]:
-        if both := [column for column in roles[one] & roles[other] if column is not None]:
-            raise ValueError(f"column {quoted(table.names[both[0]])} cannot be both {one} and {other}; choose one")
+    roles: dict[int, str] = {}
+    # The group is no feature anyway, so dropping it is harmless.
+    uses: dict[str, Iterable[int | None]] = {
+        "the target": [source.target],
+        "the group": [source.group],
+        "dropped": dropped - {source.group},
+        "forced": forced,
+    }
+    for role, columns in uses.items():
+        for column in columns:
+            if column is not None and roles.setdefault(column, role) != role:
+                name = quoted(table.names[column])
+                raise ValueError(f"column {name} cannot be both {roles[column]} and {role}; choose one")
     return dropped, forced

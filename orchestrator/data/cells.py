@@ -14,7 +14,7 @@ Row = tuple[int, list[str]]  # its line in the file, counted from 1, and its cel
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 # A float would lose the leading zeros or last digits of a code, and 1.234 may yet turn out to mean 1234.
 _KEEPS_SPELLING = r"0\d+|\d{16,}"
-_MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+EITHER_POINT = r"[+-]?[1-9]\d{0,2}\.\d{3}"
 _BLOCK_CELLS = 250_000
 
 
@@ -38,8 +38,9 @@ class Cells:
     @classmethod
     def of_text(cls, blocks: Iterable[pa.Array], width: int, *, dotted_thousands: bool = False) -> "Cells":
         """`blocks` are strings that fill the grid row by row."""
-        special = f"{_KEEPS_SPELLING}|{_MAYBE_THOUSANDS}" if dotted_thousands else _KEEPS_SPELLING
-        numbers, codes = [np.empty(0)], [np.empty(0, np.int32)]
+        special = f"{_KEEPS_SPELLING}|{EITHER_POINT}" if dotted_thousands else _KEEPS_SPELLING
+        numbers: list[Floats] = [np.empty(0)]
+        codes = [np.empty(0, np.int32)]
         words, n_words = [pa.array([""], pa.large_string())], 1
         for block in blocks:
             text = pc.utf8_trim_whitespace(block.cast(pa.large_string()).fill_null(""))

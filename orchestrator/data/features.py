@@ -25,10 +25,10 @@ class Typed:
 def type_columns(table: Table, columns: Sequence[int]) -> Typed:
     typed = Typed({}, [])
     worded = table.cells.worded
-    has_words, has_numbers = worded.any(axis=0), ~np.isnan(table.cells.numbers).all(axis=0)
+    has_words = np.logical_or.reduce(worded)
     for column in (column for column in columns if has_words[column]):
         cells = table.cells[:, column]
-        if has_numbers[column] and _is_numeric(cells.numbers, cells.words[cells.codes[worded[:, column]]]):
+        if _is_numeric(cells.numbers, cells.words[cells.codes[worded[:, column]]]):
             typed.strays.append(column)
             continue
         levels = levels_of(cells)
@@ -48,6 +48,8 @@ def type_columns(table: Table, columns: Sequence[int]) -> Typed:
 def _is_numeric(numbers: Floats, words: np.ndarray) -> bool:
     """Measurements with some words among them, as opposed to grades such as 1, 2, 3a and 3b."""
     values = numbers[~np.isnan(numbers)]
+    if not len(values):
+        return False
     if len(np.unique(values)) > _MOST_GRADES or (values != np.round(values)).any():
         return len(values) > len(words) or 2 * len(set(words)) < len(np.unique(values))
     is_grade = any(re.fullmatch(r"\d[a-dA-D+]", word) for word in words)

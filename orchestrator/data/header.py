@@ -39,7 +39,7 @@ def find_header(rows: Sequence[list[str]], width: int, expected: Collection[str]
 
     best = max(candidates, key=lambda row: (head.is_full(row) and head.is_expected(row), head.distinct(row), -row))
     names = list(rows[best])
-    names[0] = names[0].removeprefix("# ") if len(names[0].strip()) > 1 else names[0]
+    names[0] = re.sub(r"^# (?=\S+$)", "", names[0])  # as numpy.savetxt writes a header
     if best - 1 in candidates or (best > 0 and head.filled[best - 1] > 2):
         # A cell merged down over two header rows has its text in the upper one.
         above = rows[best - 1] + [""] * len(names)

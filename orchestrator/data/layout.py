@@ -33,8 +33,8 @@ def lay_out(path: Path, rows: Iterable[Row], expected: Collection[str], *, dotte
     notes = []
     if header.row:
         notes.append(f"Skipped {counted(header.row, 'line')} above the table, from {_preview(first_rows[0])}.")
-    for line, cells in head[header.row + 1 : header.start]:
-        notes.append(f"Skipped line {line} as a second header line: {_preview(cells)}.")
+    for line, units in head[header.row + 1 : header.start]:
+        notes.append(f"Skipped line {line} as a second header line: {_preview(units)}.")
     if header.names is None:
         notes.append(f"Found no header, so the columns are called column_1 to column_{width}.")
     elif len(names) == width - 1 and _has_row_names(first_rows[header.start :]):
@@ -47,7 +47,7 @@ def lay_out(path: Path, rows: Iterable[Row], expected: Collection[str], *, dotte
         notes.append(f"Skipped lines that hold a remark or repeat the header: {abbreviated(body.skipped)}.")
     lines = np.array(body.lines, dtype=np.int64)
 
-    margins = cells.gaps.all(axis=0) & [not name.strip() for name in names]
+    margins = np.logical_and(cells.gaps.all(axis=0), [not name.strip() for name in names])
     if margins.any():
         cells, names = cells[:, ~margins], [name for name, margin in zip(names, margins, strict=True) if not margin]
     while len(lines) > 1 and _is_summary(cells):

@@ -1,6 +1,7 @@
 """A column as categories: classes, groups or the levels of a text feature."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,7 @@ class Levels:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def levels_of(column: Cells, *, merge: bool = True) -> Levels:

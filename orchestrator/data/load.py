@@ -78,7 +78,7 @@ def _open_file(path: Path, request: DataRequest) -> Source:
         table = read_table(path, sheet=request.sheet, expected=[wanted] if wanted else [])
     if not wanted:
         if table.usual_target is None:
-            raise ask_for_target(table)
+            raise ask_for_target(table, ", or a file of labels with --labels")
         wanted = table.usual_target
         table = table.noting(f"No target was named, so it is {quoted(wanted)}, by this kind of file's convention.")
     target = table.find(wanted, "target")
@@ -88,7 +88,7 @@ def _open_file(path: Path, request: DataRequest) -> Source:
     if unlabelled.all():
         raise ValueError(f"target {quoted(table.names[target])} of {path} is empty; choose a column with classes")
     if unlabelled.any():
-        places = abbreviated(table.place(row) for row in np.flatnonzero(unlabelled))
+        places = abbreviated(table.place(row) for row in np.flatnonzero(unlabelled).tolist())
         note = f"Left out {counted(int(unlabelled.sum()), 'row')} without a label: {places}."
         table = table.take(~unlabelled).noting(note)
     return Source(stem(path), table, target, group)

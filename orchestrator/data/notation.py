@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from algorithms.arrays import Floats, Integers, Masks
-from orchestrator.data.cells import NUMBER, Cells, floats, matches
+from orchestrator.data.cells import EITHER_POINT, NUMBER, Cells, floats, matches
 from orchestrator.data.wording import counted, listed, quoted
 
 GAP = r"(?i:\?+|\.|na|n/a|n\.a\.?|-?nan|nat|null|<na>|\\n|#n/a|#(div/0|value|ref|num|null)!|#name\?|missing)"
@@ -18,7 +18,6 @@ DASH = r"-+|–|—"
 # Among text these can be real answers, as in smoking: none.
 GAP_AMONG_NUMBERS = rf"(?i:{DASH}|none|nil|unknown|unk|n\.?d\.?|not (available|done|known|measured|recorded)|\*|\.\.+)"
 EITHER_COMMA = r"[+-]?[1-9]\d{0,2},\d{3}"
-_EITHER_POINT = r"[+-]?[1-9]\d{0,2}\.\d{3}"
 _WITH_POINT = rf"{NUMBER}|[+-]?[1-9]\d{{0,2}}(,\d\d)*(,\d{{3}})+(\.\d*)?"
 _WITH_COMMA = r"[+-]?((\d+,?\d*|,\d+)([eE][+-]?\d+)?|[1-9]\d{0,2}(\.\d{3})+(,\d*)?)"
 _QUANTITY = (
@@ -82,7 +81,7 @@ def _read_quantities(cells: Cells, words: pa.Array, names: Sequence[str], lines:
     bound, sign, currency, digits, unit = (part.fill_null("") for part in parts.flatten())
     nothing = pa.scalar("", digits.type)
     digits = pc.replace_substring_regex(pc.binary_join_element_wise(sign, digits, nothing), "[ '’]", "")
-    values, commas, dotted = _values(cells, digits)
+    values, commas, dotted, doubtful = _values(cells, digits)
 
     plain = ~np.isnan(cells.numbers) & (cells.codes == 0)
     found = ~np.isnan(values)
@@ -100,6 +99,11 @@ def _read_quantities(cells: Cells, words: pa.Array, names: Sequence[str], lines:
         notes.append(f"Read commas as decimal marks in {_columns(names, commas)}.")
     if (dotted := dotted & found).any():
         notes.append(f"Read thousands separators in {_columns(names, dotted)}, {_example(cells, dotted, lines)}.")
+    if (doubtful := doubtful & found).any():
+        notes.append(
+            f"Read points as decimal marks in {_columns(names, doubtful)}, {_example(cells, doubtful, lines)}; "
+            "if they separate thousands, remove them."
+        )
     if (measured := found & (units > 0)).any():
         notes.append(f"Left off the unit in {_columns(names, measured)}, {_example(cells, measured, lines)}.")
     if (bounded := bounded & found).any():
@@ -110,8 +114,8 @@ def _read_quantities(cells: Cells, words: pa.Array, names: Sequence[str], lines:
     return notes
 
 
-def _values(cells: Cells, digits: pa.Array) -> tuple[Floats, Masks, Masks]:
-    """Each spelt cell's value, and where a decimal comma and a bare thousands separator were read.
+def _values(cells: Cells, digits: pa.Array) -> tuple[Floats, Masks, Masks, Masks]:
+    """Each spelt cell's value, and where it has a decimal comma, a bare thousands separator or a doubtful point.
 
     1,234 follows the other numbers in its column, else those in the file, else stays a word.
     """
@@ -125,18 +129,18 @@ def _values(cells: Cells, digits: pa.Array) -> tuple[Floats, Masks, Masks]:
     comma_file, point_file = comma_here.any() & ~point_here.any(), point_here.any() & ~comma_here.any()
 
     either_comma = matches(digits, EITHER_COMMA)[cells.codes]
-    either_point = matches(digits, _EITHER_POINT)[cells.codes]
+    either_point = matches(digits, EITHER_POINT)[cells.codes]
     decimal = either_comma & (comma_file | (comma_here & ~point_here))
     thousands = either_comma & (point_file | (point_here & ~comma_here))
     dotted = either_point & comma_file
 
     values = np.where(only_comma | decimal | dotted, by_comma[cells.codes], by_point[cells.codes])
     values[either_comma & ~decimal & ~thousands] = np.nan
-    return values, only_comma | decimal, thousands | dotted
+    return values, only_comma | decimal, thousands | dotted, either_point & ~dotted & ~point_here
 
 
 def _columns(names: Sequence[str], where: Masks) -> str:
-    return listed((names[column] for column in np.flatnonzero(where.any(axis=0))), 4)
+    return listed((names[column] for column in np.flatnonzero(where.any(axis=0)).tolist()), 4)
 
 
 def _example(cells: Cells, where: Masks, lines: Integers) -> str:

@@ -101,4 +101,4 @@ def _is_numeric_identifier(name: str, values: Floats, *, first: bool) -> bool:
         return False
     if named:
         return distinct > 10 or distinct == len(values)
-    return distinct == len(values) and (known.min() >= 1000 or np.ptp(known) < 2 * distinct)
+    return distinct == len(values) and bool(known.min() >= 1000 or np.ptp(known) < 2 * distinct)

@@ -18,7 +18,7 @@ _NEGATIVE = re.compile(r"-|0|n|false|(tested.)?neg(ative)?|absent|control|health
 _TARGET_NAME = re.compile(r"class|label|target|outcome|diagnos|status|result|disease|^y$", re.IGNORECASE)
 
 
-def ask_for_target(table: Table) -> ValueError:
+def ask_for_target(table: Table, alternative: str = "") -> ValueError:
     width = len(table.names)
     named = [column for column, name in enumerate(table.names) if _TARGET_NAME.search(name)][:100]
     ends = [width - 1, 0, *range(width - 2, max(width - 50, 0), -1), *range(1, min(width, 50))]
@@ -29,8 +29,8 @@ def ask_for_target(table: Table) -> ValueError:
     )
     cause = "" if table.has_header else " (it has no header)"
     return ValueError(
-        f"name the column of {table.source}{cause} that holds the classes with --target, or a file of labels with "
-        f"--labels; likely columns: {listed(likely) or 'none'}"
+        f"name the column of {table.source}{cause} that holds the classes with --target{alternative}; "
+        f"likely columns: {listed(likely) or 'none'}"
     )
 
 
@@ -49,7 +49,9 @@ def check_classes(table: Table, column: int, classes: Levels, groups: Integers |
             "Mothlight classifies, so cut it into classes or choose another column"
         )
     if (lone := np.flatnonzero(classes.counts[classes.codes] < 2)).size:
-        found = abbreviated(f"{quoted(classes.names[classes.codes[row]])} ({table.place(row)})" for row in lone)
+        found = abbreviated(
+            f"{quoted(classes.names[classes.codes[row]])} ({table.place(row)})" for row in lone.tolist()
+        )
         raise ValueError(
             f"{target} has a class too small to validate, with one row: {found}; each class needs at least 2, so "
             "correct the label, merge the class with another or remove the row"

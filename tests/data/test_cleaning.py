@@ -85,3 +85,13 @@ def test_reduced_table_keeps_what_was_given(tmp_path):
     (path := tmp_path / "a.csv").write_text("id;a;b;y\n007;1,5;x;0\n8;<0,5;;1\n9;2;x;\n10;;z;0\n11;4;z;1\n")
     reduced = reduced_table(DataRequest(str(path), target="y", group="id"), ["b"])
     assert reduced.to_csv(index=False).split() == ["id,b,y", "007,x,0", "8,,1", "10,z,0", "11,z,1"]
+
+
+def test_a_point_that_may_separate_thousands_is_told(tmp_path):
+    dataset = load(tmp_path / "a.csv", "a;outcome\n1.234;x\n987;x\n2.500;y\n12;y\n")
+    assert dataset.rows.X[0, 0] == 1.234 and "if they separate thousands" in told(dataset)
+
+
+def test_an_accent_is_one_label_however_it_is_composed(tmp_path):
+    text = CLEAN.replace("well", "gu\u00e9ri").replace("\u00e9", "e\u0301", 1)
+    assert load(tmp_path / "a.csv", text).classes == ("gu\u00e9ri", "sick")

@@ -44,7 +44,8 @@ def remote(port, name="a.csv"):
 
 def test_downloads_once_and_replaces_a_damaged_copy(server, capsys):
     for _ in range(2):
-        assert (path := fetch(remote(server.server_port), None)).read_bytes() == CONTENT
+        path = fetch(remote(server.server_port), None)
+        assert path.read_bytes() == CONTENT
     printed = capsys.readouterr()
     assert server.requests == 1 and "100%" in printed.err and not printed.out
     path.write_bytes(b"damaged")

@@ -169,3 +169,9 @@ def test_limits_are_exact(tmp_path, monkeypatch, limit, size, suffix, write):
     monkeypatch.setattr(limits, limit, size - 1)
     with pytest.raises(ValueError, match="past the limit"):
         load(path, drop=("pain",))
+
+
+@pytest.mark.parametrize(("cell", "value"), [("1.234", 1234), (1.234, 1.234)])
+def test_only_text_in_a_workbook_can_hold_thousands(tmp_path, cell, value):
+    pd.DataFrame({"a": ["0,5", "2,25"], "b": [cell, 7]}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert read_table(tmp_path / "a.xlsx").numbers(1).tolist() == [value, 7]

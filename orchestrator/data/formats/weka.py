@@ -35,10 +35,11 @@ def read_arff(path: Path) -> Table:
         cells = Cells.of_rows(rows(read["data"]), len(names))
     except arff.ArffException as error:
         error.line = source.line
-        cause = "its number of values is not that of the attributes" if type(error) is arff.BadDataFormat else error
-        raise ValueError(
-            f"{path} is not valid ARFF at line {source.line}: {str(cause).rstrip('.')}; is it empty or truncated?"
-        ) from None
+        if isinstance(error, arff.BadDataFormat | arff.BadLayout):
+            cause = f"line {source.line} is incomplete or out of place; is the file empty or truncated?"
+        else:
+            cause = str(error)
+        raise ValueError(f"{path} is not valid ARFF: {cause}") from None
     target = next((name for name in names if name.casefold() == "class"), names[-1])
     table = Table(str(path), names, cells, np.array(lines), usual_target=target)
     return table.noting(*interpret(cells, names, table.lines))

@@ -77,11 +77,15 @@ def _read_sheet(path: Path, book: CalamineWorkbook, name: str, expected: Collect
     sheet = book.get_sheet_by_name(name)
     # Rows come from the top of the sheet, so these are the numbers that the user sees.
     rows = enumerate(sheet.iter_rows() if sheet.height else (), 1)
-    table = lay_out(path, ((line, list(map(_text, values))) for line, values in rows), expected)
+    table = lay_out(path, ((line, list(map(_text, values))) for line, values in rows), expected, dotted_thousands=True)
     if len(book.sheet_names) > 1:
         return replace(table, notes=(f"Used the sheet {quoted(name)}.", *table.notes))
     return table
 
 
 def _text(value: object) -> str:
-    return repr(value).removesuffix(".0") if type(value) is float else str(value)
+    if type(value) is not float:
+        return str(value)
+    # The text 1.234 may mean a thousand; a fourth decimal tells that this cell is a true number.
+    text = repr(value)
+    return text + "0" if text[-4:-3] == "." else text.removesuffix(".0")
