@@ -175,3 +175,10 @@ def test_limits_are_exact(tmp_path, monkeypatch, limit, size, suffix, write):
 def test_only_text_in_a_workbook_can_hold_thousands(tmp_path, cell, value):
     pd.DataFrame({"a": ["0,5", "2,25"], "b": [cell, 7]}).to_excel(tmp_path / "a.xlsx", index=False)
     assert read_table(tmp_path / "a.xlsx").numbers(1).tolist() == [value, 7]
+
+
+def test_arff_faults_are_named(tmp_path):
+    with pytest.raises(ValueError, match=r"5%s not found.*line 9"):
+        load(tmp_path / "a.arff", ARFF + "1,2,5%s,dull,sick\n")
+    with pytest.raises(ValueError, match=r"age.*already in use"):
+        load(tmp_path / "a.arff", ARFF.replace("pain", "age"))

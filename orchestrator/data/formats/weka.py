@@ -34,11 +34,11 @@ def read_arff(path: Path) -> Table:
         names = filled_names([name for name, _ in read["attributes"]])
         cells = Cells.of_rows(rows(read["data"]), len(names))
     except arff.ArffException as error:
-        error.line = source.line
         if isinstance(error, arff.BadDataFormat | arff.BadLayout):
             cause = f"line {source.line} is incomplete or out of place; is the file empty or truncated?"
         else:
-            cause = str(error)
+            # The library's own formatting fails on a value that holds a per cent sign.
+            cause = repr(error.message.replace("%d", str(source.line)))[1:-1]
         raise ValueError(f"{path} is not valid ARFF: {cause}") from None
     target = next((name for name in names if name.casefold() == "class"), names[-1])
     table = Table(str(path), names, cells, np.array(lines), usual_target=target)
