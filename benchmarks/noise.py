@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_row
 from orchestrator.selecting.finding import Finding, summarise
-from orchestrator.selecting.planning import REFERENCE, plan_selection
+from orchestrator.selecting.planning import plan_selection
 from orchestrator.task import run_task
 
 
@@ -26,7 +26,7 @@ def select_from_noise(rows: int, columns: int, algorithm: str, seed: int) -> Fin
         plan = plan_selection(str(path), {"target": "label", "algorithms": algorithm}, None)
     (dataset,) = plan.datasets.values()
     records = pd.DataFrame([run_task(task, dataset) for task in plan.tasks])
-    return summarise(records, dataset, plan.recipes[0].label, REFERENCE)
+    return summarise(records, plan.manifest())
 
 
 def main() -> None:

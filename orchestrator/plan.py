@@ -116,6 +116,7 @@ def _entry(dataset: Dataset) -> DatasetEntry:
         class_counts=np.bincount(dataset.rows.y).tolist(),
         positive=dataset.positive,
         grouped=dataset.rows.groups is not None,
+        n_independent=len(dataset.rows.y if dataset.rows.groups is None else np.unique(dataset.rows.groups)),
         credit=dataset.credit,
         account=list(dataset.account),
         caveats=list(dataset.caveats),

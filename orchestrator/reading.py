@@ -1,7 +1,6 @@
 """What can be made of a stored sweep without Ray: its status and its report."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -19,10 +18,15 @@ def count_tasks(store: Store) -> dict[str, int]:
     return {"planned": len(planned), "done": counts["ok"], "failed": counts["failed"], "pending": counts[None]}
 
 
-def write_report(store: Store, lead: Sequence[str] = ()) -> "Report":
-    from orchestrator.report import build_report  # `status` should not wait for matplotlib
+def write_report(store: Store) -> "Report":
+    # `status` should not wait for matplotlib or SciPy.
+    from orchestrator.report import build_report
+    from orchestrator.selecting.finding import is_selection, summarise
+    from orchestrator.selecting.text import headline
 
+    records, manifest = store.records(), store.manifest()
+    lead = headline(summarise(records, manifest)) if is_selection(records, manifest) else ()
     with TemporaryDirectory() as folder:
-        report = build_report(store.records(), store.manifest(), Path(folder), lead)
+        report = build_report(records, manifest, Path(folder), lead)
         store.publish(Path(folder), "report")
     return report

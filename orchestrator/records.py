@@ -65,6 +65,7 @@ class DatasetEntry(TypedDict):
     class_counts: list[int]
     positive: int | None
     grouped: bool
+    n_independent: int  # groups, or else rows
     credit: str
     account: list[str]
     caveats: list[str]

@@ -38,8 +38,8 @@ def select(
     from orchestrator.reading import write_report
     from orchestrator.selecting import files
     from orchestrator.selecting.finding import summarise
-    from orchestrator.selecting.planning import REFERENCE, plan_selection
-    from orchestrator.selecting.text import account_of, headline
+    from orchestrator.selecting.planning import plan_selection
+    from orchestrator.selecting.text import account_of
     from orchestrator.store import Store
     from orchestrator.sweep import Execution, default_out, run_plan
 
@@ -56,8 +56,8 @@ def select(
             write_report(store)
             say(f"{len(errors)} searches failed, so there is no score. The first:\n{errors.iloc[0]}")
             raise click.exceptions.Exit(1)
-        finding = summarise(records, dataset, plan.recipes[0].label, REFERENCE)
+        finding = summarise(records, store.manifest())
         files.write_files(finding, plan, store, data_dir)
         click.echo(files.as_json(finding) if as_json else account_of(finding))
-        write_report(store, headline(finding))
+        write_report(store)
     say(f"Written to {out}: {', '.join(files.FILES)} and report/index.html")

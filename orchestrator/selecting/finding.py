@@ -10,7 +10,9 @@ from scipy.stats import binomtest, random_table
 from algorithms.arrays import Integers
 from algorithms.evaluation.metrics import scores
 from algorithms.evaluation.stability import stability
-from orchestrator.data.dataset import Dataset
+from orchestrator.records import Manifest
+
+REFERENCE = "all-features"
 
 # Stricter than the usual 5%: folds share training rows, so chance scores spread wider than the test assumes.
 CHANCE_LEVEL = 0.01
@@ -72,29 +74,34 @@ class Finding:
         return warnings
 
 
-def summarise(records: pd.DataFrame, dataset: Dataset, method: str, reference: str) -> Finding:
-    """`records` hold outer folds and a fit on all rows for `method`, and outer folds for the `reference`."""
+def is_selection(records: pd.DataFrame, manifest: Manifest) -> bool:
+    """Whether these are all the records of a sweep shaped as `select` plans it."""
+    spec, others = manifest["spec"], set(manifest["methods"]) - {REFERENCE}
+    shaped = spec["refit"] and spec["outer_folds"] and len(manifest["datasets"]) == 1 and len(others) <= 1
+    return bool(
+        shaped and REFERENCE in manifest["methods"] and (records["status"] == "ok").sum() == manifest["planned"]
+    )
+
+
+def summarise(records: pd.DataFrame, manifest: Manifest) -> Finding:
+    ((name, dataset),) = manifest["datasets"].items()
+    method = next((label for label in manifest["methods"] if label != REFERENCE), REFERENCE)
     own = records[records["method"] == method]
     folds, final = own[own["outer_fold"].notna()], own[own["outer_fold"].isna()].iloc[0]
-    confusion = _pooled(folds)
-    held_out = scores(confusion, dataset.positive)
-    all_features = scores(_pooled(records[records["method"] == reference]), dataset.positive)
+    confusion, positive = _pooled(folds), dataset["positive"]
+    held_out = scores(confusion, positive)
+    all_features = scores(_pooled(records[records["method"] == REFERENCE]), positive)
+    frequency, chosen = _frequency(folds, final), set(final["selected_names"])
 
-    counts = Counter(name for names in folds["selected_names"] for name in names)
-    counts.update(dict.fromkeys(final["selected_names"], 0))
-    order = {name: place for place, name in enumerate(dataset.feature_names)}
-    frequency = {name: counts[name] / len(folds) for name in sorted(counts, key=lambda n: (-counts[n], order[n]))}
-
-    rows = dataset.rows
     # A patient's rows, like a row's repeats over the runs, are not fresh evidence.
-    independent = len(rows.y if rows.groups is None else np.unique(rows.groups))
+    independent = dataset["n_independent"]
     interval = binomtest(round(held_out["accuracy"] * independent), independent).proportion_ci(method="wilson")
     chance_p = chance_of(np.rint(confusion * (independent / confusion.sum())).astype(np.int64))
-    class_counts, runs = np.bincount(rows.y), folds.groupby("seed")["selected"]
+    runs = folds.groupby("seed")["selected"]
     return Finding(
-        dataset=dataset.name,
+        dataset=name,
         method=method,
-        selected=[name for name in frequency if name in set(final["selected_names"])],
+        selected=[feature for feature in frequency if feature in chosen],
         frequency=frequency,
         search_accuracy=float(final["search_accuracy"]),
         test_accuracy=held_out["accuracy"],
@@ -107,18 +114,27 @@ def summarise(records: pd.DataFrame, dataset: Dataset, method: str, reference: s
         test_confusion=confusion.tolist(),
         all_features_accuracy=all_features["accuracy"],
         all_features_balanced_accuracy=all_features["balanced_accuracy"],
-        majority_class=dataset.classes[class_counts.argmax()],
-        majority_accuracy=float(class_counts.max() / len(rows.y)),
+        majority_class=dataset["classes"][np.argmax(dataset["class_counts"])],
+        majority_accuracy=max(dataset["class_counts"]) / dataset["n_samples"],
         chance_p=chance_p,
         better_than_chance=chance_p <= CHANCE_LEVEL,
-        stability=float(np.mean([stability(list(subsets), rows.n_features) for _, subsets in runs])),
-        n_samples=len(rows.y),
-        n_features=dataset.n_input_features,
-        classes=list(dataset.classes),
-        positive=None if dataset.positive is None else dataset.classes[dataset.positive],
-        outer_folds=len(folds) // runs.ngroups,
+        stability=float(np.mean([stability(list(subsets), dataset["n_features"]) for _, subsets in runs])),
+        n_samples=dataset["n_samples"],
+        n_features=int(final["n_features"]),
+        classes=dataset["classes"],
+        positive=None if positive is None else dataset["classes"][positive],
+        outer_folds=manifest["spec"]["outer_folds"],
         runs=runs.ngroups,
     )
+
+
+def _frequency(folds: pd.DataFrame, final: pd.Series) -> dict[str, float]:
+    """The most often chosen first, then in the file's order."""
+    counts = Counter(dict.fromkeys(zip(final["selected"], final["selected_names"], strict=True), 0))
+    for indices, names in zip(folds["selected"], folds["selected_names"], strict=True):
+        counts.update(zip(indices, names, strict=True))
+    ordered = sorted(counts, key=lambda feature: (-counts[feature], feature))
+    return {name: counts[index, name] / len(folds) for index, name in ordered}
 
 
 def chance_of(confusion: Integers) -> float:

@@ -5,18 +5,16 @@ from typing import Any
 
 from algorithms.catalogue import DEFAULT_ALGORITHM
 from algorithms.evaluation.folds import most_folds
-from algorithms.optimisers.all_features import all_features
 from orchestrator.plan import Plan, load_datasets, make_plan
 from orchestrator.recipes import make_recipes
+from orchestrator.selecting.finding import REFERENCE
 from orchestrator.spec import Spec
 from orchestrator.spec_loading import load_spec
 
 OUTER_FOLDS = 10
-REFERENCE = all_features.name
 
 
 def plan_selection(source: str, settings: dict[str, Any], data_dir: Path | None) -> Plan:
-    """The plan's first recipe is the method that selects."""
     given = {key: value for key, value in settings.items() if value is not None}
     if given.get("outer_folds", OUTER_FOLDS) < 2:
         raise ValueError(f"--outer-folds {given['outer_folds']} leaves nothing to test the list on; give at least 2")

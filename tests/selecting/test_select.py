@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 from orchestrator.selecting.finding import chance_of, summarise
-from orchestrator.selecting.planning import REFERENCE, plan_selection
+from orchestrator.selecting.planning import plan_selection
 from orchestrator.selecting.text import account_of
 from orchestrator.task import run_task
 from tests.running import invoke, mothlight
@@ -27,7 +27,7 @@ def finding_of(path, **settings):
     plan = plan_selection(str(path), {"target": "outcome"} | settings, None)
     (dataset,) = plan.datasets.values()
     records = pd.DataFrame([run_task(task, dataset) for task in plan.tasks])
-    return summarise(records, dataset, plan.recipes[0].label, REFERENCE)
+    return summarise(records, plan.manifest())
 
 
 def test_select_end_to_end(tmp_path):
@@ -46,7 +46,9 @@ def test_select_end_to_end(tmp_path):
     assert reduced["=marker"].tolist() == table["=marker"].tolist()
     assert "'=marker" in pd.read_csv(out / "reduced.csv")
     assert pd.read_csv(out / "selected.csv")["feature"][0] == "'=marker"
-    assert "=marker" in (out / "report" / "index.html").read_text()
+    (out / "report" / "index.html").unlink()
+    assert invoke("report", out).exit_code == 0
+    assert "of 17 features: =marker" in (out / "report" / "index.html").read_text()
 
 
 @pytest.mark.parametrize("settings", [{}, {"algorithms": "bmfo", "evaluations": 300}], ids=["default", "bmfo"])
