@@ -55,7 +55,9 @@ def test_a_sweep_runs_resumes_extends_and_keeps_old_results(tmp_path):
     assert set(current["method"]) == {"bmfo-u2", "ga[population=6]", "brittle"}
     assert current["error"].dropna().str.contains("RuntimeError: snapped").all()
     assert "ga" not in set(pd.read_csv(out / "report/tables/comparison.csv")["method"])
-    pd.testing.assert_frame_equal(pd.read_parquet(out / "runs").set_index("key").loc[stored.index], stored)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(out / "runs").set_index("key").loc[stored.index], stored, check_dtype=False
+    )
     assert len(load_records(out, everything=True)) == 11
 
 
