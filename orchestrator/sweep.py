@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.data.named import NAMED
-from orchestrator.engine import start_engine
+from orchestrator.engine import check_engine_options, start_engine
 from orchestrator.plan import Plan
 from orchestrator.progress import SweepProgress
 from orchestrator.recipes import tunes_for
@@ -24,6 +24,9 @@ class Execution:
     task_timeout: float | None = None
     retry_failed: bool = False
 
+    def __post_init__(self) -> None:
+        check_engine_options(self.cpus, self.address, self.task_timeout)
+
 
 def default_out(name: str) -> str:
     safe = "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in name)
@@ -39,6 +42,7 @@ def describe(plan: Plan, say: Say) -> None:
 
 
 def show_dry_run(plan: Plan, store: Store, retry_failed: bool, say: Say) -> None:
+    store.check_usable()
     spec = plan.spec
     say(f"Datasets: {', '.join(plan.datasets)}")
     say(f"Methods: {', '.join(recipe.label for recipe in plan.recipes)}")

@@ -35,18 +35,18 @@ def sweep(
     from orchestrator.store import Store
     from orchestrator.sweep import Execution, default_out, describe, run_plan, show_dry_run
 
+    execution = Execution(cpus, address, task_timeout, retry_failed)
     plan = make_plan(load_spec(source, settings), data_dir)
-    out = out or default_out(plan.spec.name)
-    store = Store(out)
+    store = Store(out or default_out(plan.spec.name))
     describe(plan, say)
     if dry_run:
         show_dry_run(plan, store, retry_failed, click.echo)
         return
     with store.writing():
-        run_plan(plan, store, Execution(cpus, address, task_timeout, retry_failed), say)
+        run_plan(plan, store, execution, say)
         report = write_report(store)
     report.show(plain_console())
-    say(f"Report: {out.rstrip('/')}/report/index.html")
+    say(f"Report: {store}/report/index.html")
     if failed := count_tasks(store)["failed"]:
         say(f"{failed:,} tasks failed. The report and the records' `error` column have their tracebacks.")
         raise click.exceptions.Exit(1)

@@ -4,6 +4,10 @@ import socket
 from urllib.parse import urlsplit
 
 CONNECT_SECONDS = 5
+REACH_ADVICE = (
+    "give the head's dashboard address (port 8265), and keep its tunnel open: `ray dashboard cluster.yaml` or "
+    "`ssh -L 8265:127.0.0.1:8265 HEAD`"
+)
 
 
 def check_cluster_address(address: str) -> None:

@@ -109,9 +109,7 @@ class _Run:
             self._committer.flush()
             for stream in self._batches:
                 ray.cancel(stream, force=True)
-        settled = self._committer.settle()
-        while not self._engine.interrupts.waiting and not ray.wait([settled], timeout=REVIEW_SECONDS)[0]:
-            continue
+        self._committer.settle(lambda: self._engine.interrupts.waiting)
 
     def _submit(self) -> None:
         slots = max(1, self._slots)
@@ -167,10 +165,15 @@ class _Run:
     def _blame(self, stream: ray.ObjectRefGenerator, fault: Fault, detail: str = "") -> None:
         """Count this against the task that was running, and run again whatever has attempts left."""
         tasks = self._batches.pop(stream).tasks
-        self._faults[tasks[0].key, fault] += 1
-        if self._faults[tasks[0].key, fault] >= fault.attempts:
-            task = tasks.popleft()
-            self._record(task, failed_record(task, f"{fault.explanation} It was tried {fault.attempts} times.{detail}"))
+        task = tasks[0]
+        self._faults[task.key, fault] += 1
+        attempt = self._faults[task.key, fault]
+        if fault is not LOST_NODE:
+            name = f"{task.recipe.label} on {task.dataset}, seed {task.seed}"
+            log.warning("%s, attempt %d of %d: %s", name, attempt, fault.attempts, fault.explanation)
+        if attempt >= fault.attempts:
+            tasks.popleft()
+            self._record(task, failed_record(task, f"{fault.explanation} It was tried {attempt} times.{detail}"))
         self._backlog.put_back(tasks)
 
     def _review(self) -> None:

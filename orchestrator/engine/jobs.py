@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import ray
@@ -15,18 +16,16 @@ from ray.exceptions import AuthenticationError
 from ray.job_submission import JobDetails, JobStatus, JobSubmissionClient
 
 from orchestrator.engine import on_head
+from orchestrator.engine.addresses import REACH_ADVICE
 from orchestrator.engine.sessions import TOKEN_ADVICE, reread_token
 from orchestrator.engine.settings import EVERY_DRIVER, ONE_THREAD
+from orchestrator.engine.shipping import copy_code
 from orchestrator.environment import environment
 
 POLL_SECONDS = 1.0
 TIMEOUT_SECONDS = (5, 120)  # to connect, and then between bytes
 UPLOAD_LIMIT = 100 * 2**20  # the Jobs server's
 INTERRUPTED = 130
-REACH_ADVICE = (
-    "give the head's dashboard address (port 8265), and keep its tunnel open: `ray dashboard cluster.yaml` or "
-    "`ssh -L 8265:127.0.0.1:8265 HEAD`"
-)
 
 
 class _Client(JobSubmissionClient):
@@ -52,20 +51,22 @@ class Cluster:
                 "Mothlight on every node, which brings that version, and restart the cluster"
             )
 
-    def start(self, folder: Path, arguments: Sequence[str], out: str | None = None) -> str:
-        """Run `on_head` with these arguments in a copy of `folder`, which holds the code. Returns the job's name."""
-        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+    def start(self, arguments: Sequence[str], inputs: Path | None = None, out: str | None = None) -> str:
+        """Run `on_head` with these arguments, in a copy of the folder `inputs`. Returns the job's name."""
+        size = sum(file.stat().st_size for file in inputs.rglob("*") if file.is_file()) if inputs else 0
         if size > UPLOAD_LIMIT:
             raise ValueError(
                 f"the files to send are {size >> 20} MiB, and a Ray job takes {UPLOAD_LIMIT >> 20}; copy the data to "
                 "the head and run `mothlight sweep --address auto` there"
             )
         hook = {WORKER_PROCESS_SETUP_HOOK_ENV_VAR: f"{on_head.__name__}.{on_head.note_interpreter.__name__}"}
-        with self._explaining():
+        runtime_env = {"env_vars": EVERY_DRIVER | ONE_THREAD | hook} | ({"working_dir": str(inputs)} if inputs else {})
+        # The code travels apart from the inputs, so that nodes keep its compiled kernels from one job to the next.
+        with self._explaining(), TemporaryDirectory() as code:
             return self._client.submit_job(
                 submission_id=f"mothlight-{uuid4().hex[:8]}",
                 entrypoint=f'exec "${on_head.INTERPRETER}" -m {on_head.__name__} {shlex.join(arguments)}',
-                runtime_env={"working_dir": str(folder), "env_vars": EVERY_DRIVER | ONE_THREAD | hook},
+                runtime_env=runtime_env | {"py_modules": copy_code(Path(code))},
                 metadata={"mothlight_out": out} if out else {},
             )
 
@@ -101,10 +102,10 @@ class Cluster:
             time.sleep(POLL_SECONDS / 4)
         return True
 
-    def download(self, code: Path, out: str, archive: Path) -> None:
+    def download(self, out: str, archive: Path) -> None:
         """Save the sweep at `out` on the head as a zip file. Logs are the only files that a Ray cluster serves."""
         name = f"mothlight-{uuid4().hex}.zip"
-        job = self.start(code, [on_head.OFFER, out, name])
+        job = self.start([on_head.OFFER, out, name])
         try:
             while on_head.OFFERED not in self._output(job):
                 if (details := self._details(job)).status.is_terminal():

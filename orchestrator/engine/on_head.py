@@ -46,7 +46,7 @@ def _offer(out: str, name: str) -> None:
     from orchestrator.store import Store
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    session = next(folder for folder in Path.cwd().parents if (folder / "logs").is_dir())
+    session = next(folder for folder in Path(__file__).parents if (folder / "logs").is_dir())
     archive = session / "logs" / name
     try:
         with tempfile.TemporaryDirectory() as copy:

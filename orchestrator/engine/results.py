@@ -1,6 +1,7 @@
 """The result actor, and the driver's side of the bargain: a record is kept until it is known to be durable."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import ray
@@ -11,6 +12,7 @@ from orchestrator.store import Store
 
 COMMIT_SECONDS = 1.0
 PATIENCE_SECONDS = 2.0  # with an actor that is starting, restarting or stuck; then the driver writes by itself
+SETTLE_SECONDS = 60
 MERGE_EVERY = 64
 
 
@@ -79,9 +81,13 @@ class Committer:
         self._collect_receipt(0.5)
         self._write_directly()
 
-    def settle(self) -> ray.ObjectRef:
-        """Ready when the actor has stopped writing, or has died."""
-        return self._actor.settle.remote()
+    def settle(self, interrupted: Callable[[], bool]) -> None:
+        """Return when the actor can no longer write behind the driver's back."""
+        settled, deadline = self._actor.settle.remote(), time.monotonic() + SETTLE_SECONDS
+        while not interrupted() and not ray.wait([settled], timeout=0.2)[0]:
+            if time.monotonic() > deadline:
+                ray.kill(self._actor, no_restart=False)
+                return
 
     def _collect_receipt(self, timeout: float) -> None:
         if self._receipt is None or not ray.wait([self._receipt], timeout=timeout)[0]:

@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import ray_constants, services, utils
+from ray._private import ray_constants, services, utils, worker
 from ray._private.node import Node
 from ray._raylet import AuthenticationTokenLoader, Config
 from ray.exceptions import AuthenticationError
@@ -23,7 +23,10 @@ from orchestrator.engine.settings import ONE_THREAD
 from orchestrator.engine.shipping import copy_code
 
 LONGEST_TEMP_ROOT = 24  # bytes: Ray's sockets go below it, and a socket's path is limited to 103 on macOS
-TOKEN_ADVICE = "set RAY_AUTH_TOKEN to the content of ~/.ray/auth_token on the head, or RAY_AUTH_TOKEN_PATH to a copy"
+TOKEN_ADVICE = (
+    "set RAY_AUTH_TOKEN to the content of ~/.ray/auth_token on the head, or RAY_AUTH_TOKEN_PATH to a copy of that "
+    "file (or RAY_AUTH_MODE=disabled if the cluster runs without one)"
+)
 
 
 class _Job(JobConfig):
@@ -93,7 +96,8 @@ def _find_cluster() -> str:
 
 
 def _init(**options: Any) -> None:
-    with patch.object(utils, "set_sigterm_handler", _nothing):
+    # Ray's notices go to standard output, and for a lost node run to a hundred lines. The driver gives its own.
+    with patch.object(utils, "set_sigterm_handler", _nothing), patch.object(worker, "listen_error_messages", _nothing):
         ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
 
 
@@ -134,7 +138,7 @@ def _stop_private() -> None:
     """Ray's own shutdown does not wait for its agents and workers, and a stuck worker would outlive it."""
     import psutil  # Ray's own copy
 
-    node = ray._private.worker._global_node
+    node = worker._global_node
     started = [info.process.pid for infos in node.all_processes.values() for info in infos] if node else []
     descendants = []
     for pid in started:

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from orchestrator.engine.addresses import jobs_url
-from orchestrator.engine.shipping import copy_code, copy_sweep
+from orchestrator.engine.addresses import REACH_ADVICE, check_reachable, jobs_url
+from orchestrator.engine.shipping import copy_sweep
 from orchestrator.spec import Spec
 from orchestrator.store import Store
 from orchestrator.store.folders import without_credentials
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 def connect(address: str) -> "Cluster":
     url = jobs_url(address)
-    from orchestrator.engine.jobs import Cluster  # imports Ray, which a malformed address need not wait for
+    check_reachable(url, REACH_ADVICE)
+    from orchestrator.engine.jobs import Cluster  # imports Ray, which a wrong address need not wait for
 
     return Cluster(url)
 
@@ -41,11 +42,9 @@ def submit_sweep(
                 "`mothlight jobs stop`, or choose another --out"
             )
     with TemporaryDirectory() as staging:
-        copy_code(Path(staging))
         inputs = copy_sweep(spec, data_dir, Path(staging))
-        return cluster, cluster.start(
-            Path(staging), ["sweep", *inputs, "--address=auto", f"--out={out}", *flags], label
-        )
+        arguments = ["sweep", *inputs, "--address=auto", f"--out={out}", *flags]
+        return cluster, cluster.start(arguments, Path(staging), label)
 
 
 def check_lasting(out: str) -> None:
@@ -72,8 +71,7 @@ def fetch_sweep(out: str, home: Store, address: str | None) -> None:
         return
     cluster = connect(address)
     with TemporaryDirectory() as staging:
-        code, archive, unpacked = (Path(staging, name) for name in ("code", "sweep.zip", "sweep"))
-        copy_code(code)
-        cluster.download(code, out, archive)
+        archive, unpacked = Path(staging, "sweep.zip"), Path(staging, "sweep")
+        cluster.download(out, archive)
         shutil.unpack_archive(archive, unpacked)
         Store(unpacked).copy_into(home)

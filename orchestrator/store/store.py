@@ -38,7 +38,7 @@ class Store:
         self._reported: set[str] = set()
 
     def __str__(self) -> str:
-        return self._folder.label
+        return self._folder.label.rstrip("/") or "/"
 
     def __reduce__(self) -> tuple[type["Store"], tuple[str]]:
         return Store, (self.location,)

@@ -4,7 +4,7 @@ import json
 import sys
 
 from tests.engine.bench import HERE, RUNS, comparable, study
-from tests.engine.clusters import private_cluster
+from tests.engine.clusters import UNCOMPILED, private_cluster
 from tests.engine.expected import expected_records
 
 
@@ -19,6 +19,7 @@ def test_a_sweep_asks_for_nodes_uses_those_that_join_and_survives_their_loss(ben
         return {worker.ppid() for worker in bench.waiting()}
 
     arguments = ["sweep", *study(), f"--address={state('address')}"]
+    arguments += [f"--{name}={value}" for name, value in UNCOMPILED.items()]
     assert "needs its own token" in bench.mothlight(*arguments, "--out=other", RAY_AUTH_TOKEN="wrong").wait(2)
 
     sweep = bench.mothlight(*arguments, f"--out={bench.out}")
@@ -34,4 +35,4 @@ def test_a_sweep_asks_for_nodes_uses_those_that_join_and_survives_their_loss(ben
     sweep.until(lambda: len(state("workers")) == len(busy_nodes()) == 1, "one node was gone")
     bench.open_gate()
     sweep.wait()
-    assert comparable(bench.records()) == expected_records()
+    assert comparable(bench.records()) == expected_records(**UNCOMPILED)

@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import suppress
 
 import psutil
-import pytest
 
 from orchestrator.store import Store
 from tests.engine.bench import RUNS, comparable, eventually, is_alive, study
@@ -71,6 +70,13 @@ def test_a_sweep_survives_the_death_of_workers_and_of_the_result_actor(bench):
     assert_nothing_is_left(bench, sweep)
 
 
+def fill_the_disk(bench, sweep):
+    """A limit on file size makes the real writes fail, and needs no privileges."""
+    smaller_than_a_part = min(part.stat().st_size for part in (bench.out / "runs").glob("*.parquet")) // 2
+    for writer in sweep.process, *sweep.until(lambda: sweep.named("ray::ResultActor"), "the actor ran"):
+        writer.rlimit(resource.RLIMIT_FSIZE, (smaller_than_a_part, resource.RLIM_INFINITY))
+
+
 def test_a_sweep_resumes_after_each_way_of_being_stopped(bench):
     # A terminal and a batch scheduler both signal the whole group, Ray's processes included.
     for number in signal.SIGINT, signal.SIGTERM:
@@ -90,26 +96,17 @@ def test_a_sweep_resumes_after_each_way_of_being_stopped(bench):
     sweep.wait(-signal.SIGKILL)
     eventually(lambda: not any(map(is_alive, workers)), "the orphaned workers to end")
 
+    sweep = bench.sweep()
+    bench.store_more(sweep, 2)
+    fill_the_disk(bench, sweep)
+    bench.admit(2)
+    assert "free some space and run the same command again" in sweep.wait(2)
+    assert len(Store(bench.out).records()) == 8
+
     part = min((bench.out / "runs").glob("*.parquet"))
     part.write_bytes(part.read_bytes()[:-100])
     bench.open_gate()
     assert f"damaged/{part.name}" in bench.sweep().wait()
-    assert comparable(bench.records()) == expected_records()
-
-
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to limit a running process")
-def test_a_full_disk_stops_the_sweep_and_costs_no_stored_record(bench):
-    sweep = bench.sweep()
-    bench.store_more(sweep, 2)
-    smaller_than_a_part = min(part.stat().st_size for part in (bench.out / "runs").glob("*.parquet")) // 2
-    for writer in sweep.process, *sweep.until(lambda: sweep.named("ray::ResultActor"), "the actor ran"):
-        resource.prlimit(writer.pid, resource.RLIMIT_FSIZE, (smaller_than_a_part, resource.RLIM_INFINITY))
-    bench.open_gate()
-    assert "free some space and run the same command again" in sweep.wait(2)
-    assert len(bench.records()) == 2
-    assert_nothing_is_left(bench, sweep)
-
-    bench.sweep().wait()
     assert comparable(bench.records()) == expected_records()
 
 
@@ -139,7 +136,7 @@ def test_a_hopeless_task_fails_once_and_can_be_retried(bench):
 def test_a_task_that_exhausts_the_memory_fails_once(bench):
     """Ray's real memory monitor, with its threshold lowered to spare the machine."""
     memory = psutil.virtual_memory()
-    headroom = min(2 * 2**30, memory.available // 3)
+    headroom = min(2**30, memory.available // 3)
     threshold = (memory.total - memory.available + headroom) / memory.total
     sweep = bench.sweep(
         *study("hoards", runs=1), RAY_memory_usage_threshold=str(threshold), HOARD_BYTES=str(memory.available // 2)

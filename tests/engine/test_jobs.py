@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import yaml
 from sklearn.datasets import load_wine
 
 from orchestrator.engine.addresses import jobs_url
@@ -16,7 +17,7 @@ from orchestrator.engine.submission import check_lasting
 from orchestrator.plan import make_plan
 from orchestrator.spec_loading import load_spec
 from tests.engine.bench import EVALUATIONS, HERE, MOTHLIGHT, RUNS, comparable, eventually
-from tests.engine.clusters import free_ports, private_cluster
+from tests.engine.clusters import UNCOMPILED, free_ports, private_cluster
 from tests.engine.expected import expected_records
 
 
@@ -45,7 +46,7 @@ def write_study(folder):
     shutil.copy(HERE / "trouble.py", folder / "algorithms.py")
     (folder / "spec.yaml").write_text(
         "datasets: [my $wine.csv]\ntarget: target\nalgorithms: [gated]\nplugins: [algorithms.py]\n"
-        f"runs: {RUNS}\nevaluations: {EVALUATIONS}\n"
+        f"runs: {RUNS}\nevaluations: {EVALUATIONS}\n" + yaml.safe_dump(UNCOMPILED)
     )
     return folder / "spec.yaml"
 
@@ -53,7 +54,7 @@ def write_study(folder):
 def test_a_job_can_be_left_stopped_resumed_followed_and_fetched(bench):
     address = start_head(bench)
     spec = write_study(bench.folder / "mine")
-    expected = expected_records(dataset=str(spec.with_name("my $wine.csv")), target="target")
+    expected = expected_records(dataset=str(spec.with_name("my $wine.csv")), target="target", **UNCOMPILED)
     bench.out = bench.folder / "it's on the $head"
     submit = "submit", spec, address, f"--out={bench.out}"
 
@@ -122,10 +123,12 @@ def server_that_says(answer):
 
 
 def test_a_server_that_is_absent_foreign_or_of_another_version_is_reported(bench):
+    bench.env["RAY_AUTH_TOKEN"] = "made-up"
+
     def refusal(address):
         return bench.mothlight("submit", "quick", f"--address={address}", f"--out={bench.out}").wait(2)
 
-    assert "no Ray Jobs server answers" in refusal(f"127.0.0.1:{free_ports(1)[0]}")
+    assert "nothing answers at" in refusal(f"127.0.0.1:{free_ports(1)[0]}")
     with server_that_says("<html>") as address:
         assert "did not answer as a Ray Jobs server" in refusal(address)
     with server_that_says(json.dumps({"ray_version": "2.40.0"})) as address:
