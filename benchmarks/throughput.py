@@ -1,10 +1,10 @@
-"""How far one sweep scales: `python -m benchmarks.throughput [--tasks 100000] [volume] [driver] [cores]`.
+"""How far one sweep scales: `python -m benchmarks.throughput [--tasks 100000] [volume] [coordination] [cores]`.
 
-volume  Many short tasks through the real command: the driver's peak memory, the pace as it goes, and a resume.
-driver  The CPU time that the driver and the result actor spend on a task, which limits the cores that they can serve.
-cores   Tasks of about a second on one core and on two.
+volume        Many short searches through the real command: the driver's peak memory, the pace, and a resume.
+coordination  The CPU time that the driver and the result actor spend on a task, which limits the cores they can serve.
+cores         Searches of about a second on one core and on two.
 
-Every task is a real search. Wall-clock figures need an otherwise idle machine.
+Wall-clock figures need an otherwise idle machine.
 """
 
 import argparse
@@ -14,9 +14,12 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import psutil
@@ -24,11 +27,14 @@ import psutil
 from benchmarks.harness import describe_machine
 from orchestrator.engine import backlog, start_engine
 from orchestrator.plan import Plan, make_plan
+from orchestrator.progress import SweepProgress
+from orchestrator.records import Record
 from orchestrator.spec_loading import load_spec
 from orchestrator.store import Store
-from orchestrator.task import run_task
+from orchestrator.task import Task, run_task
 
 SHORT = {"datasets": "wine", "algorithms": "random,bmfo,bpso,bgwo", "evaluations": 20}
+IN_FLIGHT = 500
 METHODS = SHORT["algorithms"].count(",") + 1
 
 
@@ -80,24 +86,46 @@ def cpu_seconds(process: psutil.Process) -> float:
     return sum(process.cpu_times()[:2])
 
 
-def driver(tasks: int, folder: Path) -> None:
-    """Long tasks travel alone, which costs the most. Short tasks stand in for them, with batching off."""
-    plan, store = plan_of(**SHORT, runs=min(tasks, 6000) // METHODS), Store(folder)
+def replay(record: Record, tasks: list[Task], *unused: object) -> Iterator[Record | None]:
+    yield None
+    for task in tasks:
+        yield record | {"key": task.key}
+
+
+def coordination(tasks: int, folder: Path) -> None:
+    """Workers replay one real record instead of searching, so that two cores load the driver as hundreds would."""
+    plan, store = plan_of(**SHORT, runs=min(tasks, 20_000) // METHODS), Store(folder)
+    full_length = plan_of(datasets="wdbc", algorithms="bmfo", runs=1)
+    record = run_task(full_length.tasks[0], full_length.datasets["wdbc"]) | {"seconds": 1.0}
     with start_engine() as engine:
-        engine.run(plan.tasks[:20], plan.datasets, store)
-        actor = next(child for child in psutil.Process().children(True) if "ResultActor" in "".join(child.cmdline()))
-        processes = psutil.Process(), actor
-        for largest in 1, 2, 10:
-            before = [cpu_seconds(process) for process in processes]
-            # As many in flight as 100 cores would need, or the driver would mostly be waiting for its few workers.
-            with patch.object(backlog, "LARGEST_BATCH", largest), patch.object(engine, "slots", lambda: 200):
-                engine.run(plan.tasks, plan.datasets, store)
-            costs = [(cpu_seconds(each) - was) / len(plan.tasks) for each, was in zip(processes, before, strict=True)]
-            task_seconds = backlog.BATCH_SECONDS / largest
-            print(
-                f"Batches of {largest}: driver {costs[0] * 1e3:.2f} ms and actor {costs[1] * 1e3:.2f} ms of CPU a "
-                f"task, enough for {task_seconds / max(costs):,.0f} cores on tasks of {task_seconds:g} s"
-            )
+        import ray
+
+        from orchestrator.engine import driver
+
+        replayer = SimpleNamespace(remote=partial(ray.remote(max_retries=0)(replay).remote, ray.put(record)))
+        with patch.object(driver, "run_batch", replayer), patch.object(engine, "slots", lambda: IN_FLIGHT):
+            engine.run(plan.tasks[:20], plan.datasets, store)
+            actor = next(child for child in psutil.Process().children(True) if "ResultActor" in child.cmdline()[0])
+            for seconds in 10, 1, 0.2:
+                size = int(backlog.BATCH_SECONDS / seconds)
+                with patch.object(backlog.Backlog, "take", in_batches_of(size)):
+                    before = cpu_seconds(psutil.Process()), cpu_seconds(actor)
+                    engine.run(plan.tasks, plan.datasets, store, SweepProgress(plan.tasks).finished)
+                after = cpu_seconds(psutil.Process()), cpu_seconds(actor)
+                costs = [(end - start) / len(plan.tasks) for start, end in zip(before, after, strict=True)]
+                print(
+                    f"Tasks of {seconds} s go in batches of {size}: the driver spends {costs[0] * 1e3:.2f} ms of CPU "
+                    f"on each and the actor {costs[1] * 1e3:.2f} ms, enough for {seconds / max(costs):,.0f} cores"
+                )
+
+
+def in_batches_of(size: int) -> Callable[[backlog.Backlog, int], list[Task]]:
+    take = backlog.Backlog.take
+
+    def take_many(self: backlog.Backlog, slots: int) -> list[Task]:
+        return [task for _ in range(min(size, len(self))) for task in take(self, sys.maxsize)]
+
+    return take_many
 
 
 def cores(tasks: int, folder: Path) -> None:
@@ -119,7 +147,7 @@ def cores(tasks: int, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (volume, driver, cores)}
+    parts = {part.__name__: part for part in (volume, coordination, cores)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tasks", type=int, default=100_000)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")

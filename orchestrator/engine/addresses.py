@@ -33,7 +33,7 @@ def jobs_url(address: str) -> str:
 
 def check_reachable(address: str, advice: str) -> None:
     try:
-        socket.create_connection(_host_and_port(address), CONNECT_SECONDS).close()  # type: ignore[arg-type]
+        socket.create_connection(_host_and_port(address), CONNECT_SECONDS).close()
     except OSError as error:
         raise ConnectionError(f"nothing answers at {address} ({error.strerror or error}); {advice}") from None
 

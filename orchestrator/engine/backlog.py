@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from orchestrator.task import Task
 from orchestrator.timings import Kind, Timings, kind_of
 
-BATCH_SECONDS = 2.0
+BATCH_SECONDS = 10.0
 LARGEST_BATCH = 200
 
 
@@ -22,6 +22,7 @@ class Backlog:
         self._alone = deque(queue.popleft() for queue in kinds.values())
         self._queues = deque(queue for queue in kinds.values() if queue)
         self._size = len(tasks)
+        self._seconds_left = 0.0
 
     def __len__(self) -> int:
         return self._size
@@ -33,9 +34,10 @@ class Backlog:
         else:
             queue = self._queues[0]
             seconds = self.timings.measured(queue[0])
-            fitting = 1 if seconds is None else int(BATCH_SECONDS / max(seconds, 1e-6))
-            size = min(fitting, LARGEST_BATCH, len(queue), self._size // (2 * slots))
+            room = min(BATCH_SECONDS, self._seconds_left / (2 * slots))
+            size = min(int(room / seconds), LARGEST_BATCH, len(queue)) if seconds else 1
             batch = [queue.popleft() for _ in range(max(1, size))]
+            self._seconds_left -= len(batch) * (seconds or 0)
             if not queue:
                 self._queues.popleft()
         self._size -= len(batch)
@@ -48,4 +50,6 @@ class Backlog:
             self._size += 1
 
     def reorder(self) -> None:
+        """Act on what `timings` has learned."""
+        self._seconds_left = sum(len(queue) * (self.timings.measured(queue[0]) or 0) for queue in self._queues)
         self._queues = deque(sorted(self._queues, key=lambda queue: -self.timings.expected(queue[0])))

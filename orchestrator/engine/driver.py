@@ -18,7 +18,7 @@ from orchestrator.records import Record
 from orchestrator.store import Store
 from orchestrator.task import Task, failed_record
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = (0.02, 0.25)  # a look at the batches costs time for each, so with many it is taken less often
 REVIEW_SECONDS = 0.5
 STALLED_SECONDS = 120
 BATCHES_PER_CPU = 2  # one running and one waiting, so that no CPU waits for the driver
@@ -120,7 +120,9 @@ class _Run:
 
     def _collect(self) -> None:
         streams = list(self._batches)
-        for stream in ray.wait(streams, num_returns=len(streams), timeout=POLL_SECONDS)[0]:
+        shortest, longest = POLL_SECONDS
+        pause = min(max(shortest, len(streams) / 1000), longest)
+        for stream in ray.wait(streams, num_returns=len(streams), timeout=pause)[0]:
             self._drain(stream)
 
     def _drain(self, stream: ray.ObjectRefGenerator) -> None:

@@ -31,7 +31,7 @@ INTERRUPTED = 130
 class _Client(JobSubmissionClient):
     """Ray's own would wait for ever on a server that accepts connections and says nothing."""
 
-    def _do_request(self, method: str, endpoint: str, **options: object) -> requests.Response:  # type: ignore[override]
+    def _do_request(self, method: str, endpoint: str, **options: object) -> requests.Response:
         patience = TIMEOUT_SECONDS[0] * 3 if endpoint == "/api/version" else TIMEOUT_SECONDS[1]
         return super()._do_request(method, endpoint, timeout=(TIMEOUT_SECONDS[0], patience), **options)  # type: ignore[arg-type]
 

@@ -83,7 +83,8 @@ class Committer:
 
     def settle(self, interrupted: Callable[[], bool]) -> None:
         """Return when the actor can no longer write behind the driver's back."""
-        settled, deadline = self._actor.settle.remote(), time.monotonic() + SETTLE_SECONDS
+        settled: ray.ObjectRef = self._actor.settle.remote()
+        deadline = time.monotonic() + SETTLE_SECONDS
         while not interrupted() and not ray.wait([settled], timeout=0.2)[0]:
             if time.monotonic() > deadline:
                 ray.kill(self._actor, no_restart=False)

@@ -14,7 +14,7 @@ from unittest.mock import patch
 import ray
 from ray._private import ray_constants, services, utils, worker
 from ray._private.node import Node
-from ray._raylet import AuthenticationTokenLoader, Config
+from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError
 from ray.job_config import JobConfig
 
@@ -36,7 +36,7 @@ class _Job(JobConfig):
         super().__init__()
         self._import_path = import_path
 
-    def _serialize(self) -> bytes:
+    def _serialize(self) -> str:
         self._py_driver_sys_path = self._import_path[::-1]  # workers insert them at the front, one by one
         return super()._serialize()
 
@@ -139,7 +139,7 @@ def _stop_private() -> None:
     import psutil  # Ray's own copy
 
     node = worker._global_node
-    started = [info.process.pid for infos in node.all_processes.values() for info in infos] if node else []
+    started: list[int] = [info.process.pid for infos in node.all_processes.values() for info in infos] if node else []
     descendants = []
     for pid in started:
         with suppress(psutil.Error):

@@ -80,6 +80,7 @@ def test_only_tasks_known_to_be_short_are_batched(seconds, size):
     backlog = Backlog(jobs)
     assert [len(backlog.take(4)) for _ in range(3)] == [1, 1, 1]
     backlog.timings.add(jobs[0], seconds)
+    backlog.reorder()
     batch = backlog.take(4)
     assert len(batch) == size
     backlog.put_back(batch)
