@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import algorithms
-from algorithms.evaluation.knn.compiling import CPU_FEATURES
+from algorithms.evaluation.compiling import CPU_FEATURES
 
 CHECK = """
 from algorithms.evaluation.knn import predictor, tiles

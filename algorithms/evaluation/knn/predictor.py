@@ -3,7 +3,7 @@
 import numpy as np
 
 from algorithms.arrays import Floats, Integers, Masks
-from algorithms.evaluation.knn.compiling import entry_point
+from algorithms.evaluation.compiling import entry_point
 from algorithms.evaluation.knn.layout import COLUMNS_PER_PAGE, Ballot, Data, Plan, Screen, allocate, arrange
 from algorithms.evaluation.knn.sharing import cheapest_size, find_patterns, schedule
 from algorithms.evaluation.knn.shortlist import fill_shortlists, prepare

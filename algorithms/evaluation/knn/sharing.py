@@ -8,7 +8,7 @@ so that few masks switch between one pattern and the next.
 import numpy as np
 
 from algorithms.arrays import Masks
-from algorithms.evaluation.knn.compiling import inner
+from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.knn.layout import Indices, Plan
 
 SWITCH_COST = 1.5  # of switching a mask on or off, where multiplying one pair of columns costs 1

@@ -3,8 +3,8 @@
 A key is the float32 of a squared distance with the other row's number in its lowest bits, read as an integer.
 """
 
+from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.knn import tiles
-from algorithms.evaluation.knn.compiling import inner
 from algorithms.evaluation.knn.layout import Data, Plan, Screen
 from algorithms.evaluation.knn.tiles import LANES, PADDING, PAGE
 

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from algorithms.evaluation.knn.compiling import CPU_FEATURES
+from algorithms.evaluation.compiling import CPU_FEATURES
 
 LANES = 16 if "+avx512bw" in CPU_FEATURES else 8
 PAGE = 8  # shortlists are kept in sorted pages of this many keys

@@ -7,7 +7,7 @@ distances differ by more than twice that, the doubt, are in their true order. Fl
 import numpy as np
 
 from algorithms.arrays import Integers
-from algorithms.evaluation.knn.compiling import inner
+from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.knn.layout import Ballot, Data, Indices
 from algorithms.evaluation.knn.tiles import FAR, LANES
 

@@ -12,17 +12,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
+
+from algorithms.evaluation.compiling import inner
 
 WIDTH = 8
 TAG_MASK = 2**13 - 1  # the low bits in which `tagged` keeps a position
 
-# Nothing compiled here allocates, so reference counts (`_nrt`) would only slow each call down.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
-compiled: Any = njit(**OPTIONS, **_NOT_FOR_PYTHON)
 intrinsic: Any = extending.intrinsic  # its own annotations count the typing context as an argument
 ZERO = np.intp(0)  # a literal 0 would make numba compile every function that receives it twice
 
@@ -138,11 +136,6 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def lane(typing: Any, values: Any, index: Any) -> Any:
-    return types.float64(_LANES, types.intp), lambda context, builder, _, args: builder.extract_element(*args)
-
-
-@intrinsic
 def leading(typing: Any, values: Any, count: Any) -> Any:
     """The first `count` lanes, and zeros in place of the rest."""
 
@@ -197,7 +190,7 @@ def tagged(typing: Any, values: Any, at: Any) -> Any:
     return _LANES(_LANES, types.intp), emit
 
 
-@compiled
+@inner
 def tag_of(value: float) -> Any:
     return np.float64(value).view(np.int64) & TAG_MASK
 

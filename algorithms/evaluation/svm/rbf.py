@@ -8,12 +8,12 @@ import math
 import numpy as np
 
 from algorithms.arrays import Floats, Integers
+from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.svm.lanes import (
     WIDTH,
     Lanes,
     aligned_zeros,
     as_exponent,
-    compiled,
     fma,
     if_less,
     load,
@@ -32,13 +32,18 @@ _UNDERFLOW = -708.0
 
 
 def as_panels(X: Floats) -> Floats:
-    rows = np.pad(X, ((0, padded(len(X), PANEL) - len(X)), (0, 0)))
+    rows = np.pad(X, ((0, padded(len(X), PANEL) - len(X)), (0, 0)), mode="edge")
     panels = aligned_zeros(len(rows) // PANEL, X.shape[1], PANEL)
     panels[:] = rows.reshape(-1, PANEL, X.shape[1]).transpose(0, 2, 1)
     return panels
 
 
-@compiled
+def levels_of(panels: Floats) -> Floats:
+    """(blocks, columns): the one value that a column has in a block, or NaN if it has several."""
+    return np.where((panels == panels[:, :, :1]).all(axis=2), panels[:, :, 0], np.nan)
+
+
+@inner
 def _exp(x: Lanes) -> Lanes:
     """For x ≤ 0, to about 13 digits. The system's exp is slower and differs between machines."""
     rounded = fma(x, 1 / _LN2, _ROUNDER)
@@ -49,28 +54,34 @@ def _exp(x: Lanes) -> Lanes:
     return if_less(_UNDERFLOW, x, series * as_exponent(rounded), 0.0)
 
 
-@compiled
+@inner
 def _add_squares(sums: Lanes, panel: Floats, at: int, value: float) -> Lanes:
     left, right = load(panel, at) - value, load(panel, at + WIDTH) - value
     return fma(left, left, sums[0]), fma(right, right, sums[1])
 
 
-@compiled
+@inner
 def _store_kernel(row: Floats, at: int, sums: Lanes, gamma: float) -> None:
     store(row, at, _exp(sums[0] * -gamma))
     store(row, at + WIDTH, _exp(sums[1] * -gamma))
 
 
-@compiled
-def fill_matrix(kernel: Floats, panels: Floats, columns: Integers, gamma: float) -> None:
-    """Four rows meet one panel at a time, which keeps their sums in registers."""
+@inner
+def fill_matrix(
+    kernel: Floats, panels: Floats, levels: Floats, columns: Integers, gamma: float, apart: Integers
+) -> None:
+    """Four rows meet one panel at a time, which keeps their sums in registers. `apart` is working memory."""
     for block in range(len(panels)):
         own, top = panels[block], block * PANEL
         for other in range(block + 1):
             panel, left = panels[other], other * PANEL
+            count = 0
+            for column in columns:  # a sparse column often has one value throughout both blocks, and adds nothing
+                apart[count] = column
+                count += levels[block, column] != levels[other, column]
             for row in range(0, PANEL, 4):
                 a = b = c = d = (spread(0.0), spread(0.0))
-                for column in columns:
+                for column in apart[:count]:
                     a = _add_squares(a, panel, column * PANEL, own[column, row])
                     b = _add_squares(b, panel, column * PANEL, own[column, row + 1])
                     c = _add_squares(c, panel, column * PANEL, own[column, row + 2])
@@ -84,7 +95,7 @@ def fill_matrix(kernel: Floats, panels: Floats, columns: Integers, gamma: float)
                     mirror_tile(kernel, top + tile // 2 * WIDTH, left + tile % 2 * WIDTH)
 
 
-@compiled
+@inner
 def fill_row(out: Floats, row: int, panels: Floats, columns: Integers, gamma: float) -> None:
     """One row of the matrix, at the precision of `out`."""
     own = panels[row // PANEL]

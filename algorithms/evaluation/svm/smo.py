@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.arrays import Floats
+from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.svm.lanes import (
     WIDTH,
     ZERO,
-    compiled,
     fma,
     if_less,
     larger,
@@ -41,7 +41,7 @@ class Dual(NamedTuple):
     high: Floats
 
 
-@compiled
+@inner
 def shift(dual: Dual, row: int, change: float) -> None:
     """Changes a weight but not the residuals. Rounding must not leave it beside a bound: that would move the bias."""
     low, high, weight = dual.low[row], dual.high[row], dual.weight[row] + change
@@ -49,7 +49,7 @@ def shift(dual: Dual, row: int, change: float) -> None:
     dual.weight[row] = high if weight >= high - near else low if weight <= low + near else weight
 
 
-@compiled
+@inner
 def transfer(dual: Dual, to: int, source: int, amount: float) -> float:
     """Moves weight between two rows. Returns the largest residual that can then rise, tagged with its row."""
     shift(dual, to, amount)
@@ -62,7 +62,7 @@ def transfer(dual: Dual, to: int, source: int, amount: float) -> float:
     return largest(top)
 
 
-@compiled
+@inner
 def _best_partner(dual: Dual, row: int) -> tuple[int, float]:
     """The row from which a transfer to `row` gains most, and the widest gap in residuals that is on offer."""
     similarity, own = dual.kernel[row], dual.residual[row]
@@ -74,7 +74,7 @@ def _best_partner(dual: Dual, row: int) -> tuple[int, float]:
     return tag_of(largest(best)), largest(widest)
 
 
-@compiled
+@inner
 def optimise(dual: Dual, steps: int) -> bool:
     """Takes at most `steps` steps from any feasible weights, and tells whether they are now optimal."""
     top = transfer(dual, ZERO, ZERO, 0.0)
@@ -91,7 +91,7 @@ def optimise(dual: Dual, steps: int) -> bool:
     return False
 
 
-@compiled
+@inner
 def _heir(dual: Dual, row: int) -> int:
     """The row that can take over the weight of `row` at the least cost, or -1."""
     weight, similarity, best = dual.weight[row], dual.kernel[row], spread(-np.inf)
@@ -102,7 +102,7 @@ def _heir(dual: Dual, row: int) -> int:
     return tag_of(largest(best)) if largest(best) > -np.inf else -1
 
 
-@compiled
+@inner
 def hold_out(dual: Dual, start: int, stop: int) -> bool:
     """Takes a run of rows out of the problem, passing their weights to other rows so that the sum stays zero.
 
@@ -124,7 +124,7 @@ def hold_out(dual: Dual, start: int, stop: int) -> bool:
     return supported
 
 
-@compiled
+@inner
 def extremes(dual: Dual) -> tuple[float, float]:
     """The largest residual whose weight can rise and the smallest whose weight can fall, tagged with their rows."""
     top = negated_bottom = spread(-np.inf)
@@ -135,7 +135,7 @@ def extremes(dual: Dual) -> tuple[float, float]:
     return largest(top), -largest(negated_bottom)
 
 
-@compiled
+@inner
 def free_rows(dual: Dual) -> tuple[int, float]:
     """How many weights are strictly between their bounds, and the sum of their residuals."""
     count = sums = spread(0.0)
@@ -146,7 +146,7 @@ def free_rows(dual: Dual) -> tuple[int, float]:
     return int(total(count)), total(sums)
 
 
-@compiled
+@inner
 def bias(dual: Dual) -> float:
     """LIBSVM's rule: the mean residual of the free rows, or without any the middle of what is optimal."""
     count, residuals = free_rows(dual)

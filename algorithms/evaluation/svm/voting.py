@@ -1,15 +1,17 @@
-"""One mask's out-of-fold predictions: every pair of classes is solved on all rows, then repaired for each fold."""
+"""One mask's out-of-fold predictions: a pair of classes is solved on all rows, then repaired for each fold."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from algorithms.arrays import Floats, Integers
-from algorithms.evaluation.svm import cholesky, newton, rbf, smo
-from algorithms.evaluation.svm.lanes import WIDTH, ZERO, compiled, fma, load, spread, store
+from algorithms.evaluation.compiling import entry_point, inner
+from algorithms.evaluation.svm import bases, newton, rbf, smo
+from algorithms.evaluation.svm.lanes import WIDTH, ZERO, fma, load, mirror_tile, spread, store
 
 FLOAT32_ERROR = 2.0**-24  # bounds the rounding of a stored kernel value
 NOISE = 1e-13  # a sum this small beside its terms is a tie, blurred by rounding
+SMALL_BASIS = 100  # up to this many rows, a basis always repays its making over the folds
 MAX_STEPS = np.intp(10_000_000)  # LIBSVM's limit too
 
 
@@ -17,6 +19,7 @@ class Study(NamedTuple):
     """What every mask shares. Rows are sorted by fold; fold f is `starts[f]` to `starts[f + 1]`."""
 
     panels: Floats
+    levels: Floats
     y: Integers
     starts: Integers
     trained: Integers  # (folds, classes): the rows of each class outside each fold
@@ -29,22 +32,23 @@ class Scratch(NamedTuple):
     kernel: Floats
     pair_kernel: Floats
     vectors: Floats  # (2, 4, rows): the dual of all rows, and that of a fold
-    bases: tuple[cholesky.Basis, cholesky.Basis]  # likewise
+    bases: tuple[bases.Basis, bases.Basis]  # likewise
     moves: newton.Moves
     members: Integers  # the rows of the pair of classes
     support: Integers
+    apart: Integers
     decisions: Floats
     exact_row: Floats
     votes: Integers  # (rows, classes)
 
 
-@compiled
+@inner
 def _dual(kernel: Floats, vectors: Floats, count: int) -> smo.Dual:
     size = -(-count // WIDTH) * WIDTH
     return smo.Dual(kernel, vectors[0, :size], vectors[1, :size], vectors[2, :size], vectors[3, :size])
 
 
-@compiled
+@inner
 def _pose(study: Study, scratch: Scratch, first: int, second: int) -> int:
     """Sets up the dual of two classes, `first` being positive, and returns its number of rows."""
     count, vectors = 0, scratch.vectors[0]
@@ -58,28 +62,31 @@ def _pose(study: Study, scratch: Scratch, first: int, second: int) -> int:
     if count < len(study.y):
         for i in range(count):
             source, target = scratch.kernel[scratch.members[i]], scratch.pair_kernel[i]
-            for j in range(count):
+            for j in range(min((i // WIDTH + 1) * WIDTH, count)):
                 target[j] = source[scratch.members[j]]
+        for top in range(0, count, WIDTH):
+            for left in range(0, top, WIDTH):
+                mirror_tile(scratch.pair_kernel, top, left)
     return count
 
 
-@compiled
-def _solve(dual: smo.Dual, basis: cholesky.Basis, size: int, moves: newton.Moves) -> int:
-    """Finishes a dual, and returns the size of the basis that it took: 0 if SMO was enough.
+@inner
+def _solve(dual: smo.Dual, basis: bases.Basis, size: int, moves: newton.Moves) -> int:
+    """Finishes a dual, and returns the size of the basis that it took: empty if SMO was enough.
 
     Unless a basis is at hand, SMO first gets about as much time as building and using one would take.
     """
-    if size == 0:
+    if size == bases.EMPTY:
         free = smo.free_rows(dual)[0]
-        if smo.optimise(dual, MAX_STEPS if free > newton.MAX_BASIS else 1 + free * free // 32):
-            return 0
+        if smo.optimise(dual, MAX_STEPS if free > newton.MAX_BASIS else 1 + free * free // 64):
+            return size
     size = newton.optimise(dual, basis, size, moves)
     if size == newton.GAVE_UP:
         smo.optimise(dual, MAX_STEPS)
-    return max(size, 0)
+    return max(size, bases.EMPTY)
 
 
-@compiled
+@inner
 def _decide(
     study: Study, scratch: Scratch, dual: smo.Dual, start: int, stop: int, columns: Integers, gamma: float
 ) -> None:
@@ -107,13 +114,15 @@ def _decide(
             scratch.decisions[row] = exact if abs(exact) > terms * NOISE else 0.0
 
 
-@compiled
+@inner
 def _vote(study: Study, scratch: Scratch, first: int, second: int, columns: Integers, gamma: float) -> None:
     count = _pose(study, scratch, first, second)
     kernel = scratch.kernel if count == len(study.y) else scratch.pair_kernel
     whole, part = _dual(kernel, scratch.vectors[0], count), _dual(kernel, scratch.vectors[1], count)
-    smo.optimise(whole, count // 2)  # SMO is the quicker way to find which weights end on a bound
-    size = _solve(whole, scratch.bases[0], ZERO, scratch.moves)
+    smo.optimise(whole, count // 3)  # SMO is the quicker way to find which weights end on a bound
+    size = _solve(whole, scratch.bases[0], bases.EMPTY, scratch.moves)
+    if size == bases.EMPTY and smo.free_rows(whole)[0] <= SMALL_BASIS:
+        size = max(newton.optimise(whole, scratch.bases[0], size, scratch.moves), bases.EMPTY)
     begin = ZERO
     for fold in range(len(study.trained)):
         start, stop = study.starts[fold], study.starts[fold + 1]
@@ -127,7 +136,7 @@ def _vote(study: Study, scratch: Scratch, first: int, second: int, columns: Inte
                 store(part.low, at, load(whole.low, at))
                 store(part.high, at, load(whole.high, at))
             if smo.hold_out(part, begin, end):
-                cholesky.copy(scratch.bases[0], scratch.bases[1], size)
+                bases.copy(scratch.bases[0], scratch.bases[1], size)
                 _solve(part, scratch.bases[1], size, scratch.moves)
             _decide(study, scratch, part, start, stop, columns, gamma)
             for row in range(start, stop):
@@ -135,11 +144,11 @@ def _vote(study: Study, scratch: Scratch, first: int, second: int, columns: Inte
         begin = end
 
 
-@compiled
+@entry_point
 def predict(study: Study, scratch: Scratch, columns: Integers, gamma: float, out: Integers) -> None:
     """The class with most votes, the lowest if tied, among those that the row's fold was trained on."""
     n_folds, n_classes = study.trained.shape
-    rbf.fill_matrix(scratch.kernel, study.panels, columns, gamma)
+    rbf.fill_matrix(scratch.kernel, study.panels, study.levels, columns, gamma, scratch.apart)
     for fold in range(n_folds):
         for row in range(study.starts[fold], study.starts[fold + 1]):
             for label in range(n_classes):

@@ -1,6 +1,7 @@
-"""How the kernel is compiled: as one function, once, and kept on disk."""
+"""How a kernel is compiled: as one function, once, and kept on disk."""
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,22 @@ from numba.core.codegen import get_host_cpu_features
 _CHOSEN_NAME, _CHOSEN_FEATURES = (getattr(config, name) for name in ("CPU_NAME", "CPU_FEATURES"))
 CPU_FEATURES = (get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES).split(",")
 
-# The kernel allocates nothing, so it can do without numba's reference counting (_nrt), which slows every call.
+# The kernels allocate nothing, so they can do without numba's reference counting (_nrt), which slows every call.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def inner(function: Callable[..., Any]) -> Any:
-    """For functions that only the kernel calls. Never with fastmath: the reference distance fixes every rounding."""
+    """For functions that only a kernel calls. Never with fastmath: every processor must round alike."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
     return njit(**options)(function)
 
 
 def entry_point(function: Callable[..., None]) -> Any:
+    """For the function that Python calls. All the inner functions that it reaches must be in its own folder."""
     # Numba names its cache after the function and watches that function's file only. This name covers the inner
     # functions' files too, and the CPU, so that unlike machines that share a folder never write to the same files.
     digest = hashlib.sha256(f"{_CHOSEN_NAME} {CPU_FEATURES}".encode())
-    for path in sorted(Path(__file__).parent.glob("*.py")):
+    for path in Path(__file__), *sorted(Path(inspect.getfile(function)).parent.glob("*.py")):
         digest.update(path.read_bytes())
     function.__qualname__ += "_" + digest.hexdigest()[:12]
     try:
