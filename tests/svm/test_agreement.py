@@ -91,3 +91,9 @@ def test_past_the_memory_bound_libsvm_answers(monkeypatch, gamma):
 def test_absurd_settings_end_with_valid_classes(C, gamma, scale):
     X, y, folds = overlapping_classes(7, n_rows=16, n_columns=2, n_folds=2)
     assert set(by_kernel(np.round(X) * scale, y, folds, C, gamma)) <= {0, 1}
+
+
+def test_columns_that_are_constant_over_long_runs_of_rows():
+    X, y, _ = overlapping_classes(8, n_rows=100, n_classes=3)
+    X[:, 0], X[:, 1], X[:, 2] = 1, np.arange(100) // 32, np.arange(100) == 40
+    assert disagreements(X, y, np.arange(100) // 20, 10, 1) == 0

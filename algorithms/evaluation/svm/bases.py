@@ -5,7 +5,7 @@ wait for. Loops run over whole lanes, so whatever lies past `size` is garbage an
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from algorithms.arrays import Floats, Integers
 from algorithms.evaluation.compiling import inner
 from algorithms.evaluation.svm.lanes import WIDTH, ZERO, fma, leading, load, spread, store, total
 
-EMPTY = np.intp(1)  # the size of a basis without rows
+EMPTY: Any = np.intp(1)  # the size of a basis without rows; not a literal, for the same reason as ZERO
 SMALLEST_PIVOT = 1e-9  # the kernel is singular where rows repeat, and slightly indefinite once rounded to float32
 
 

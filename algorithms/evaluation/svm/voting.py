@@ -11,7 +11,7 @@ from algorithms.evaluation.svm.lanes import WIDTH, ZERO, fma, load, mirror_tile,
 
 FLOAT32_ERROR = 2.0**-24  # bounds the rounding of a stored kernel value
 NOISE = 1e-13  # a sum this small beside its terms is a tie, blurred by rounding
-SMALL_BASIS = 100  # up to this many rows, a basis always repays its making over the folds
+SMALL_BASIS = 100  # up to this many rows, one basis for all the folds is worth making even if SMO was enough
 MAX_STEPS = np.intp(10_000_000)  # LIBSVM's limit too
 
 
