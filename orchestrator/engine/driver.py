@@ -105,6 +105,8 @@ class _Run:
                 self._committer.step()
                 if time.monotonic() - self._reviewed > REVIEW_SECONDS:
                     self._review()
+            if self._batches:  # interrupted: take what arrived during the last commit
+                self._collect()
         finally:
             self._committer.flush()
             for stream in self._batches:
@@ -136,7 +138,8 @@ class _Run:
                     self._backlog.timings.add(batch.tasks[0], record.get("seconds") or 0.0)
                     self._record(batch.tasks.popleft(), record)
         except exceptions.RayError as error:
-            self._recover(stream, error)
+            if not self._engine.interrupts.waiting:  # the same signal may have ended the worker
+                self._recover(stream, error)
         if not batch.tasks:
             self._batches.pop(stream, None)
 

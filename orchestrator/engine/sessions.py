@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,7 @@ from orchestrator.engine.settings import ONE_THREAD
 from orchestrator.engine.shipping import copy_code
 
 LONGEST_TEMP_ROOT = 24  # bytes: Ray's sockets go below it, and a socket's path is limited to 103 on macOS
+JOIN_SECONDS = 8
 TOKEN_ADVICE = (
     "set RAY_AUTH_TOKEN to the content of ~/.ray/auth_token on the head, or RAY_AUTH_TOKEN_PATH to a copy of that "
     "file (or RAY_AUTH_MODE=disabled if the cluster runs without one)"
@@ -66,7 +68,7 @@ def joined(address: str) -> Iterator[None]:
     """Join a running cluster from one of its nodes, and give its workers this very code."""
     with _obeying_environment(), tempfile.TemporaryDirectory() as staging:
         address = _find_cluster() if address == "auto" else address
-        check_reachable(address, "start the head with `ray start --head`, and give the host:port that it prints")
+        _check_joinable(address)
         # A submitted job has its code and variables already, and Ray refuses to be told them twice.
         submitted = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
         runtime_env = None if submitted else {"py_modules": copy_code(Path(staging)), "env_vars": ONE_THREAD}
@@ -76,8 +78,9 @@ def joined(address: str) -> Iterator[None]:
             except AuthenticationError:
                 raise PermissionError(f"the cluster at {address} needs its own token; {TOKEN_ADVICE}") from None
             except (RuntimeError, ConnectionError) as error:
+                reason = " ".join(str(error).split()).rstrip(".")
                 raise ConnectionError(
-                    f"cannot join the cluster at {address}: {' '.join(str(error).split())} Run this on one of its "
+                    f"cannot join the cluster at {address}: {reason}. Run this on one of its "
                     "nodes, with the same Ray and Python versions, or use `mothlight submit`"
                 ) from None
             yield
@@ -93,6 +96,27 @@ def _find_cluster() -> str:
         seen = f"several clusters ({', '.join(sorted(found))})" if found else "no cluster"
         raise ValueError(f"--address auto found {seen} on this machine; give the head's host:port, or leave it out")
     return next(iter(found))
+
+
+def _check_joinable(address: str) -> None:
+    """Ray takes a minute or more to give up on each of these."""
+    import grpc
+
+    advice = "start the head with `ray start --head`, and give the host:port that it prints (port 6379 by default)"
+    check_reachable(address, advice)
+    if not ray_constants.env_bool("RAY_USE_TLS", False):
+        with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+            try:
+                grpc.channel_ready_future(channel).result(JOIN_SECONDS)
+            except grpc.FutureTimeoutError:
+                raise ConnectionError(f"what answers at {address} is not a Ray head; {advice}") from None
+    deadline = time.monotonic() + JOIN_SECONDS  # a batch script may have started the node a moment ago
+    while not services.find_node_ids():
+        if time.monotonic() > deadline:
+            raise ConnectionError(
+                f"this machine is not a node of the cluster at {address}; run this on one, or use `mothlight submit`"
+            )
+        time.sleep(0.5)
 
 
 def _init(**options: Any) -> None:

@@ -23,10 +23,6 @@ _LEAN = {
 }
 
 
-def joining() -> dict[str, str]:
-    return EVERY_DRIVER | {"RAY_gcs_server_port_wait_time_s": "2"}  # tries at a port that is not a head's; not 20
-
-
 def private_ray() -> dict[str, str]:
     """For a Ray that serves one sweep on this machine. Its token keeps out the machine's other users."""
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}

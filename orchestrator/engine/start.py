@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from orchestrator.engine.addresses import check_cluster_address
 from orchestrator.engine.interrupts import Interrupts
-from orchestrator.engine.settings import joining, private_ray
+from orchestrator.engine.settings import EVERY_DRIVER, private_ray
 from orchestrator.environment import environment
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def start_engine(
             "first, and give the sweep an address if it should join a cluster"
         )
     local = address is None
-    settings = private_ray() if local else joining()
+    settings = private_ray() if local else EVERY_DRIVER
     with Interrupts() as interrupts, environment(settings), ExitStack() as stack:
         # Starting and stopping are not cut short, since that would leave processes behind.
         with interrupts.deferred():

@@ -8,20 +8,32 @@ from orchestrator.engine import check_engine_options
 from tests.engine.bench import study
 from tests.engine.clusters import free_ports
 
-# Imports Ray with its default settings, as a caller might have, and then uses the engine twice.
+# Imports Ray with its default settings, as a caller might have, and uses the engine twice. Each time it signals
+# itself on hearing of the third record, which cannot have been committed by then.
 CALLER = """
 import os, signal, sys
 import psutil
 import ray
 from orchestrator.engine import start_engine
+from orchestrator.plan import make_plan
+from orchestrator.spec_loading import load_spec
+from orchestrator.store import Store
+
+plan = make_plan(load_spec(None, {"datasets": "wine", "algorithms": "random", "evaluations": 8, "runs": 2000}))
+
+def finished(task, record):
+    heard.add(task.key)
+    if len(heard) == 3:
+        signal.raise_signal(number)
 
 def state():
     return dict(os.environ), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM), sys.excepthook
 
 signal.signal(signal.SIGTERM, lambda *_: None)
 before = state()
-for turn in range(2):
-    with start_engine(cpus=1):
+for number in signal.SIGINT, signal.SIGTERM:
+    heard, store = set(), Store(number.name)
+    with start_engine(cpus=1) as engine:
         assert ray.get(ray.remote(os.getenv).remote("NUMBA_NUM_THREADS")) == "1"
         everyone = [psutil.Process(), *psutil.Process().children(recursive=True)]
         print("on", {s.laddr.ip.removeprefix("::ffff:") for process in everyone for s in process.net_connections()})
@@ -30,15 +42,20 @@ for turn in range(2):
                 pass
         except ValueError as refusal:
             print(refusal)
+        try:
+            engine.run(plan.tasks, plan.datasets, store, finished)
+        except KeyboardInterrupt:
+            print("stored all:", store.statuses().keys() == heard, "stopped early:", len(heard) < 2000)
     assert state() == before
     assert not ray.is_initialized()
 """
 
 
-def test_the_engine_leaves_its_callers_process_as_it_was(bench):
+def test_an_interrupted_engine_stores_everything_and_leaves_its_callers_process_as_it_was(bench):
     output = bench.start(sys.executable, "-c", CALLER).wait()
     assert output.count("on {'127.0.0.1'}") == 2
     assert output.count("Ray is already running in this process") == 2
+    assert output.count("stored all: True stopped early: True") == 2
 
 
 def test_importing_the_engine_does_not_import_ray(bench):
