@@ -16,7 +16,9 @@ def mrmr(search: Search) -> Steps:
     rows = search.rows
     varies = np.ptp(rows.X, axis=0) > 0
     X, owners = scale(rows.X[:, varies]), rows.owners[varies]
-    relevance, redundancy = f_classif(X, rows.y)[0], np.full(len(owners), 1e-9)
+    with np.errstate(divide="ignore"):  # a column that is constant within each class scores inf
+        relevance = f_classif(X, rows.y)[0]
+    redundancy = np.full(len(owners), 1e-9)
     mask = np.zeros(search.n_features, dtype=bool)
     for _ in range(search.limits.max_features or search.n_features):
         best = np.where(mask[owners], -np.inf, relevance / redundancy).argmax()
