@@ -1,14 +1,29 @@
 """The `@optimiser` decorator: a generator plus what its signature says about its parameters."""
 
 import inspect
+import json
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, get_args, get_origin
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from algorithms.names import unknown
+import numpy as np
+
+from algorithms.names import look_up, unknown
 from algorithms.search import Search, Steps
+from algorithms.transfer import Transfer
+
+_WANTED = {
+    float: "a finite number",
+    int: "a whole number",
+    bool: "true or false",
+    str: "text",
+    tuple: "a list such as [0, 1]",
+    list: "a list such as [0, 1]",
+}
 
 
 @dataclass(frozen=True)
@@ -20,10 +35,10 @@ class Parameter:
 
     def parse(self, text: str) -> Any:
         """The value that `text` from a command line stands for; text that is none is left for `check` to refuse."""
-        if self.kind is bool:
-            return {"true": True, "false": False}.get(text.lower(), text)
+        if self.kind is str:
+            return text
         try:
-            return self.kind(text) if self.kind in (int, float) else text
+            return self.kind(text) if self.kind in (int, float) else json.loads(text.lower())
         except ValueError:
             return text
 
@@ -36,11 +51,10 @@ class Parameter:
             raise ValueError(unknown(self.name, value, [str(choice) for choice in self.choices]))
         if self.kind is object or (value is None and self.default is None):
             return value
-        accepted = {int: Integral, float: Real}.get(self.kind, self.kind)
-        fits = isinstance(value, accepted) and isinstance(value, bool) == (self.kind is bool)
-        if not fits or (self.kind is float and not math.isfinite(value)):
-            wanted = {int: "a whole number", float: "a finite number", bool: "true or false", str: "text"}[self.kind]
-            raise ValueError(f"{self.name} must be {wanted}, not {value!r}")
+        kinds: dict[type, Any] = {int: Integral, float: Real, tuple: tuple | list, list: tuple | list}
+        fits = isinstance(value, kinds.get(self.kind, self.kind)) and isinstance(value, bool) == (self.kind is bool)
+        if not fits or (self.kind is float and not math.isfinite(value) and value != self.default):
+            raise ValueError(f"{self.name} must be {_WANTED[self.kind]}, not {value!r}")
         return self.kind(value)
 
 
@@ -60,19 +74,20 @@ class Optimiser:
     def summary(self) -> str:
         return (inspect.getdoc(self.steps) or "").partition("\n")[0]
 
+    def parameter(self, name: str) -> Parameter:
+        return look_up(f"{self.name} parameter", name, self.parameters)
+
     def resolve(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value: checked where given, else the default."""
-        for name in given:
-            if name not in self.parameters:
-                raise ValueError(unknown(f"{self.name} parameter", name, self.parameters))
-        return {name: p.check(given.get(name, p.default)) for name, p in self.parameters.items()}
+        values = {self.parameter(name).name: value for name, value in given.items()}
+        return {name: p.check(values.get(name, p.default)) for name, p in self.parameters.items()}
 
 
 def optimiser(
     steps: Callable[..., Steps] | None = None,
     *,
     name: str | None = None,
-    transfer: str | None = None,
+    transfer: str | Transfer | None = None,
     revision: int = 1,
     keeps_front: bool = False,
 ) -> Any:
@@ -83,21 +98,38 @@ def optimiser(
     """
 
     def declare(steps: Callable[..., Steps]) -> Optimiser:
+        if not callable(steps):
+            raise TypeError(f"@optimiser takes keywords only, as in @optimiser(name={steps!r})")
         if not inspect.isgeneratorfunction(steps):
             raise TypeError(f"{steps.__name__} must be a generator: write `fitness = yield masks`")
         label = (name or steps.__name__.replace("_", "-")).lower()
-        return Optimiser(label, steps, _parameters(steps), transfer and transfer.lower(), revision, keeps_front)
+        default = transfer.name if isinstance(transfer, Transfer) else transfer and transfer.lower()
+        return Optimiser(label, steps, _parameters(steps), default, revision, keeps_front)
 
     return declare if steps is None else declare(steps)
 
 
 def _parameters(steps: Callable[..., Steps]) -> dict[str, Parameter]:
     found = {}
-    for each in list(inspect.signature(steps, eval_str=True).parameters.values())[1:]:
+    for each in list(inspect.signature(steps).parameters.values())[1:]:
+        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            continue
         if each.default is each.empty:
             raise TypeError(f"{steps.__name__}: parameter {each.name!r} needs a default, as in `*, {each.name}=1`")
-        choices = get_args(each.annotation) if get_origin(each.annotation) is Literal else ()
-        hints = (each.annotation, *get_args(each.annotation), type(each.default))
-        kind = next((hint for hint in hints if hint in (bool, int, float, str)), object)
-        found[each.name] = Parameter(each.name, each.default, kind, choices)
+        hint = each.annotation
+        if isinstance(hint, str):
+            with suppress(NameError):  # it may name what is imported only for type checkers
+                hint = eval(hint, inspect.unwrap(steps).__globals__)
+        default = each.default.item() if isinstance(each.default, np.generic) else each.default
+        choices = get_args(hint) if get_origin(hint) is Literal else ()
+        found[each.name] = Parameter(each.name, default, _kind(hint, default), choices)
     return found
+
+
+def _kind(hint: Any, default: Any) -> type:
+    """The one type that the annotation allows, or failing that the default's. `object` takes anything."""
+    members = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    kinds = {get_origin(member) or member for member in members} & _WANTED.keys() or {type(default)} & _WANTED.keys()
+    if float in kinds:
+        kinds.discard(int)
+    return kinds.pop() if len(kinds) == 1 else object

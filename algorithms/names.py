@@ -13,9 +13,14 @@ def unknown(kind: str, name: object, choices: Collection[str]) -> str:
     return f"unknown {kind} {name!r}{hint}; choose from {', '.join(choices) or 'nothing: there is none'}"
 
 
+def plain(name: object) -> str:
+    """Names that differ only in letter case, or in hyphens against underscores, are the same name."""
+    return str(name).strip().lower().replace("_", "-")
+
+
 def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
-    """The entry for `name`, whatever its letter case."""
-    key = str(name).strip().lower()
-    if key not in table:
+    """The entry for `name`, however it is spelt."""
+    key = name if name in table else next((key for key in table if plain(key) == plain(name)), None)
+    if key is None:
         raise ValueError(unknown(kind, name, table))
     return table[key]

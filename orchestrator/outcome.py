@@ -22,6 +22,9 @@ def outcome(task: "Task", dataset: Dataset) -> Record:
     if task.outer_fold is not None:
         held_out = draw_folds(rows.y, rows.groups, task.outer_folds, task.seed) == task.outer_fold
     seen = replace(rows.take(np.flatnonzero(~held_out)), set_aside=dataset.n_input_features - rows.n_features)
+    for array in seen.y, seen.groups, seen.owners:
+        if array is not None:
+            array.flags.writeable = False  # a plug-in that shuffled these would falsify its own scores
     selection = select_subset(
         seen,
         task.recipe.method(),

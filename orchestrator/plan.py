@@ -1,5 +1,6 @@
 """From a spec to frozen tasks. Everything that can be checked without Ray is checked here."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -14,7 +15,7 @@ from orchestrator.data import load_dataset
 from orchestrator.data.dataset import DataRequest, Dataset
 from orchestrator.data.named import NAMED
 from orchestrator.preflight import check_outer_folds, try_recipe
-from orchestrator.recipes import make_recipes, tunes_for
+from orchestrator.recipes import idle_settings, make_recipes, tunes_for
 from orchestrator.records import FORMAT_VERSION, DatasetEntry, Manifest
 from orchestrator.spec import Columns, DatasetSpec, Spec
 from orchestrator.task import Recipe, Task
@@ -59,8 +60,14 @@ def make_plan(spec: Spec, data_dir: Path | None = None, loaded: dict[str, Datase
     if count > MOST_TASKS:
         raise ValueError(f"this sweep has {count:,} tasks and the limit is {MOST_TASKS:,}; split it into several")
     for recipe in recipes:
-        try_recipe(recipe)
+        if not recipe.plugins:
+            try_recipe(recipe)
     datasets = loaded or load_datasets(spec, data_dir)
+    for recipe in recipes:
+        if recipe.plugins:  # it may be made for wide data only
+            try_recipe(recipe, max(dataset.rows.n_features for dataset in datasets.values()))
+    for sentence in idle_settings(spec, recipes):
+        logging.getLogger("mothlight").warning(sentence)
     seeds = range(spec.seed, spec.seed + spec.runs)
     tasks = []
     for dataset in datasets.values():

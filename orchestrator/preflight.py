@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from algorithms.arrays import Masks
+from algorithms.catalogue import Method
 from algorithms.evaluation.folds import draw_folds, most_folds
 from algorithms.evaluation.rows import Rows
 from algorithms.ledger import Ledger
@@ -14,30 +16,43 @@ from orchestrator.task import Recipe
 TRIAL_ROWS, TRIAL_FEATURES = 24, 12
 
 
-def try_recipe(recipe: Recipe) -> None:
+def try_recipe(recipe: Recipe, n_features: int = TRIAL_FEATURES) -> None:
     """Take the optimiser's first step on made-up rows: a generator checks its parameters only then."""
-    method, rng = recipe.method(), np.random.default_rng(0)
-    rows = Rows(rng.random((TRIAL_ROWS, TRIAL_FEATURES)), np.arange(TRIAL_ROWS) % 2, np.arange(TRIAL_FEATURES))
-    search = Search(Ledger(TRIAL_FEATURES), recipe.protocol.evaluations, rng, method.transfer, Limits(), rows)
+    method = recipe.method()
     try:
         if method.transfer:
             _try_transfer(method.transfer)
-        steps = method.optimiser(search, **method.params)
-        try:
-            check_batch(recipe.algorithm, next(steps, None), TRIAL_FEATURES)
-        except ValueError as error:
-            steps.throw(error)  # raised again from the `yield`, whose line is the one to name
-            raise
+        first = _first_batch(method, recipe.protocol.evaluations, n_features)
+        if recipe.plugins and not np.array_equal(first, _first_batch(method, recipe.protocol.evaluations, n_features)):
+            raise ValueError("one seed gave two different first batches; draw random numbers only from search.rng")
     except (Exception, SystemExit) as error:
         blamed = [plugin.blame(error) for plugin in recipe.plugins] or [str(error)]
         raise ValueError(f"{recipe.label}: {max(blamed, key=len)}") from error
 
 
+def _first_batch(method: Method, budget: int, n_features: int) -> Masks:
+    rng = np.random.default_rng(0)
+    rows = Rows(rng.random((TRIAL_ROWS, n_features)), np.arange(TRIAL_ROWS) % 2, np.arange(n_features))
+    steps = method.optimiser(Search(Ledger(n_features), budget, rng, method.transfer, Limits(), rows), **method.params)
+    batch = next(steps, None)
+    if batch is None:
+        raise ValueError(f"{method.optimiser.name} yielded no masks; write `fitness = yield masks`")
+    try:
+        check_batch(method.optimiser.name, batch, n_features)
+    except ValueError as error:
+        steps.throw(error)  # raised again from the `yield`, whose line is the one to name
+        raise
+    return batch.copy()
+
+
 def _try_transfer(transfer: Transfer) -> None:
     values = np.linspace(-6, 6, 25, dtype=np.float32).reshape(5, 5)
-    chances = np.asarray(transfer(values.copy()))
+    given = values.copy()
+    chances = np.asarray(transfer(given))
     if chances.shape != values.shape or not ((chances >= 0) & (chances <= 1)).all():
         raise ValueError(f"transfer function {transfer.name} must return one probability, from 0 to 1, for each value")
+    if not np.array_equal(given, values):
+        raise ValueError(f"transfer function {transfer.name} changes its input, the optimiser's state; work on a copy")
 
 
 def check_outer_folds(dataset: Dataset, count: int, seeds: range) -> None:

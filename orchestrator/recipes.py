@@ -8,25 +8,30 @@ from typing import Any
 
 from algorithms.catalogue import Catalogue, Method
 from algorithms.definition import Optimiser
-from algorithms.names import look_up
+from algorithms.names import look_up, plain
 from algorithms.optimisers.all_features import all_features
 from algorithms.protocol import Protocol
+from algorithms.transfer import Transfer
 from orchestrator.plugins import Plugin, catalogue_with, definitions
-from orchestrator.spec import AlgorithmSpec, Scoring, Spec
+from orchestrator.spec import AlgorithmSpec, Scoring, Spec, labelled
 from orchestrator.task import Recipe
 
-TUNED_SVM = "svm-tuned"
+DEFAULT_SVM, TUNED_SVM = "svm-default", "svm-tuned"
 
 
 def make_recipes(spec: Spec) -> list[Recipe]:
     plugins = [Plugin.read(path) for path in spec.plugins]
     catalogue = catalogue_with(plugins)
-    entries = _with_plugged_in(spec.algorithms, plugins)
+    entries = _with_plugged_in([_spelt_out(entry, catalogue) for entry in spec.algorithms], plugins)
     if not entries:
         raise ValueError(f"no algorithm was given; pass --algorithms with any of {', '.join(catalogue.optimisers)}")
-    recipes = [recipe for entry in entries for recipe in _expand(entry, spec, catalogue, plugins)]
+    joining = _plugged_in_transfers(spec, entries, plugins)
+    recipes = [recipe for entry in entries for recipe in _expand(entry, spec, catalogue, plugins, joining)]
     if spec.transfers and not any(recipe.transfer for recipe in recipes):
         catalogue.method(entries[0].name, spec.transfers[0])  # raises, naming the algorithms that take one
+    if joining and not any(recipe.plugins for recipe in recipes):
+        takers = ", ".join(name for name, each in catalogue.optimisers.items() if each.transfer)
+        raise ValueError(f"no algorithm here takes the plug-in's transfer function {joining[0]}; add one of {takers}")
     return _distinct(_with_grid_search(recipes))
 
 
@@ -39,33 +44,75 @@ def tunes_for(reference: Recipe, recipe: Recipe) -> bool:
     return reference.algorithm == all_features.name and grid(reference.protocol) == grid(recipe.protocol)
 
 
+def idle_settings(spec: Spec, recipes: Sequence[Recipe]) -> list[str]:
+    """A sentence on each setting that was given but that no method of the sweep uses."""
+    classifiers = {recipe.protocol.classifier for recipe in recipes}
+    sentences = [
+        f"{name} has no effect: it belongs to the classifier {owner}, which no method here uses."
+        for name, owner in {"k": "knn", "C": "svm", "gamma": "svm", "tune": "svm"}.items()
+        if getattr(spec, name) != getattr(Protocol, name) and owner not in classifiers
+    ]
+    if spec.population and not any("population" in json.loads(recipe.params) for recipe in recipes):
+        sentences.append("population has no effect: no algorithm here has one.")
+    return sentences
+
+
+def _spelt_out(entry: AlgorithmSpec, catalogue: Catalogue) -> AlgorithmSpec:
+    """A method may be named as tables name it, such as `bmfo-u2`."""
+    algorithms = {plain(name) for name in catalogue.optimisers}
+    if plain(entry.name) not in algorithms and not entry.transfers:
+        for algorithm, transfer in itertools.product(algorithms, catalogue.transfers):
+            if plain(entry.name) == plain(f"{algorithm}-{transfer}"):
+                return entry.model_copy(update={"name": algorithm, "transfers": [transfer]})
+    return entry
+
+
 def _with_plugged_in(entries: list[AlgorithmSpec], plugins: Sequence[Plugin]) -> list[AlgorithmSpec]:
-    """A plug-in joins the sweep without being named. Naming any of a file's optimisers picks among them."""
-    named = {entry.name.strip().lower() for entry in entries}
-    added = []
+    return entries + [AlgorithmSpec(name=name) for name in _joining(plugins, Optimiser, [e.name for e in entries])]
+
+
+def _plugged_in_transfers(spec: Spec, entries: list[AlgorithmSpec], plugins: Sequence[Plugin]) -> list[str]:
+    return _joining(plugins, Transfer, [name for each in (spec, *entries) for name in each.transfers or []])
+
+
+def _joining(plugins: Sequence[Plugin], kind: type, named: list[str]) -> list[str]:
+    """What a plug-in defines joins the sweep without being named. Naming any of one kind picks among them."""
+    joining = []
     for plugin in plugins:
-        own = [each.name for each in definitions(plugin) if isinstance(each, Optimiser)]
-        added += [] if named.intersection(own) else [AlgorithmSpec(name=name) for name in dict.fromkeys(own)]
-    return entries + added
+        own = [each.name for each in definitions(plugin) if isinstance(each, kind)]
+        if set(map(plain, named)).isdisjoint(map(plain, own)):
+            joining += own
+    return list(dict.fromkeys(joining))
 
 
-def _expand(entry: AlgorithmSpec, spec: Spec, catalogue: Catalogue, plugins: Sequence[Plugin]) -> Iterator[Recipe]:
+def _expand(
+    entry: AlgorithmSpec, spec: Spec, catalogue: Catalogue, plugins: Sequence[Plugin], joining: list[str]
+) -> Iterator[Recipe]:
     optimiser = look_up("algorithm", entry.name, catalogue.optimisers)
     own_scoring = entry.scoring.model_dump(exclude_unset=True) if entry.scoring else {}
     protocol = _protocol(spec.model_dump(include=set(Scoring.model_fields)) | own_scoring)
     shared = {"population": spec.population} if spec.population and "population" in optimiser.parameters else {}
     usual = optimiser.resolve(shared)
-    transfers = _transfers(entry, spec, optimiser, catalogue, plugins)
+    transfers = _transfers(entry, spec, optimiser, catalogue, joining)
     grid = list(_grid(entry.params, optimiser))
     for transfer, params in itertools.product(transfers, grid):
         method = catalogue.method(optimiser, transfer, shared | params)
         unusual = {name: value for name, value in method.params.items() if value != usual[name]}
         if entry.label is None:
-            label = _label(method.name, unusual | own_scoring)
+            label = labelled(method.name, unusual | own_scoring)
+        elif optimiser is all_features and entry.label.partition("[")[0] in (DEFAULT_SVM, TUNED_SVM):
+            label = _reference_label(protocol)
         else:
             stem = f"{entry.label}-{method.transfer.name}" if method.transfer and len(transfers) > 1 else entry.label
-            label = _label(stem, unusual if len(grid) > 1 else {})
+            label = labelled(stem, unusual if len(grid) > 1 else {})
         yield _recipe(label, method, protocol, plugins)
+
+
+def _reference_label(protocol: Protocol) -> str:
+    """The two SVM labels make claims, which --classifier and --no-tune can make false."""
+    if protocol.classifier != "svm":
+        return all_features.name
+    return TUNED_SVM if protocol.tune else DEFAULT_SVM
 
 
 def _protocol(settings: dict[str, Any]) -> Protocol:
@@ -79,30 +126,26 @@ def _protocol(settings: dict[str, Any]) -> Protocol:
 
 
 def _transfers(
-    entry: AlgorithmSpec, spec: Spec, optimiser: Optimiser, catalogue: Catalogue, plugins: Sequence[Plugin]
+    entry: AlgorithmSpec, spec: Spec, optimiser: Optimiser, catalogue: Catalogue, joining: list[str]
 ) -> Sequence[str | None]:
     if optimiser.transfer is None:
         return entry.transfers or [None]
-    names = [name.lower() for name in entry.transfers or spec.transfers or []]
-    if "all" in names:
-        return list(dict.fromkeys([*catalogue.transfers, *(name for name in names if name != "all")]))
-    plugged_in = [each.name for plugin in plugins for each in definitions(plugin) if not isinstance(each, Optimiser)]
-    return names or list(dict.fromkeys([optimiser.transfer, *plugged_in]))
+    names = [name.lower() for name in entry.transfers or spec.transfers or [optimiser.transfer]]
+    expanded = [each for name in names for each in (catalogue.transfers if name == "all" else [name])]
+    return list(dict.fromkeys(expanded + joining))
 
 
 def _grid(params: Mapping[str, Any], optimiser: Optimiser) -> Iterator[dict[str, Any]]:
     axes = {}
     for name, given in params.items():
+        parameter = optimiser.parameter(name)
         values = given if isinstance(given, list) else [given]
         if not values:
             raise ValueError(f"{optimiser.name} parameter {name!r} is an empty list; give it at least one value")
-        parameter = optimiser.parameters.get(name)
-        axes[name] = [parameter.parse(value) if parameter and isinstance(value, str) else value for value in values]
+        if parameter.kind in (tuple, list) and not isinstance(values[0], tuple | list | str):
+            values = [given]  # one value; a grid of these is a list of lists
+        axes[parameter.name] = [parameter.parse(value) if isinstance(value, str) else value for value in values]
     return (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
-
-
-def _label(stem: str, settings: Mapping[str, Any]) -> str:
-    return f"{stem}[{','.join(f'{name}={value}' for name, value in settings.items())}]" if settings else stem
 
 
 def _recipe(label: str, method: Method, protocol: Protocol, plugins: Sequence[Plugin]) -> Recipe:

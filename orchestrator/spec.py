@@ -1,8 +1,18 @@
 """What a sweep is asked to do: the schema of presets and spec files."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from algorithms.evaluation.classifiers import classifier_name
 from algorithms.names import unknown
@@ -40,18 +50,27 @@ Word = BeforeValidator(_as_word)
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    example: ClassVar[str] = ""
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        """Keys may be written as flags are, with hyphens."""
+        """Keys may be written as flags are, with hyphens. One left empty counts as not given."""
         if not isinstance(given, dict):
             return given
-        keys = {name.lower(): name for name in cls.model_fields}
-        for key in given:
-            if _as_word(key) not in keys:
-                raise ValueError(unknown("key", key, list(cls.model_fields)))
-        return {keys[_as_word(key)]: value for key, value in given.items()}
+        fields, section = {name.lower(): name for name in cls.model_fields}, {}
+        for key, value in given.items():
+            name = fields.get(_as_word(key))
+            if name is None:
+                raise ValueError(unknown("key", key, list(cls.model_fields)) + cls.example)
+            if name in section:
+                raise ValueError(f"the key {name!r} is given twice; keep one")
+            section[name] = value
+        return {
+            name: value
+            for name, value in section.items()
+            if value is not None or cls.model_fields[name].default is None
+        }
 
 
 class Scoring(_Section):
@@ -100,14 +119,18 @@ class Columns(_Section):
 
 
 class DatasetSpec(Columns):
+    example = ", as in {source: clinic.csv, target: outcome}"
+
     source: str
 
 
 class AlgorithmSpec(_Section):
+    example = ", as in {name: bmfo, params: {population: 30}}"
+
     name: str
     transfers: Names | None = None
     params: dict[str, Any] = {}  # a list of values is a grid
-    label: str | None = None
+    label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] | None = None
     scoring: Scoring | None = None  # the keys given here replace the sweep's
 
 
@@ -144,6 +167,11 @@ class Spec(Scoring, Columns):
         if self.seed + self.runs - 1 > LARGEST_SEED:
             raise ValueError(f"seed {self.seed} with {self.runs} runs passes the largest seed, {LARGEST_SEED}")
         return self
+
+
+def labelled(stem: str, settings: Mapping[str, Any]) -> str:
+    """A method's name in tables, such as `bgwo[approach=2]`."""
+    return f"{stem}[{','.join(f'{name}={value}' for name, value in settings.items())}]" if settings else stem
 
 
 def _expanded(given: Any, entry: Any) -> Any:

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from algorithms.names import unknown
+from algorithms.names import plain, unknown
 from orchestrator.data.named import NAMED
-from orchestrator.spec import AlgorithmSpec, DatasetSpec, Spec
+from orchestrator.spec import AlgorithmSpec, DatasetSpec, Scoring, Spec, labelled
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
 
@@ -37,7 +37,7 @@ def load_spec(source: str | Path | None = None, overrides: Mapping[str, Any] | N
     algorithms = base.algorithms
     if "algorithms" in changes:
         algorithms = [entry for each in options.algorithms for entry in _as_in(base.algorithms, each)]
-    changes["algorithms"] = [_yielding_to(options, entry) for entry in algorithms]
+    changes["algorithms"] = [_yielding_to(options, each) if each in base.algorithms else each for each in algorithms]
     merged = base.model_copy(update=changes)
     return _checked(merged.model_dump(exclude_unset=True), "")
 
@@ -45,17 +45,30 @@ def load_spec(source: str | Path | None = None, overrides: Mapping[str, Any] | N
 def _as_in(entries: list[Any], named: DatasetSpec | AlgorithmSpec) -> list[Any]:
     """A bare name picks the preset's own entries, so that narrowing a study keeps its protocol."""
 
-    def name(entry: DatasetSpec | AlgorithmSpec) -> str:
-        return (entry.source if isinstance(entry, DatasetSpec) else entry.name).lower()
+    def names(entry: DatasetSpec | AlgorithmSpec) -> set[str]:
+        if isinstance(entry, DatasetSpec):
+            return {entry.source.lower()} if entry.source.lower() in NAMED else {str(Path(entry.source).resolve())}
+        return {plain(entry.name), plain(entry.label or entry.name)}
 
     if len(named.model_dump(exclude_defaults=True)) > 1:
         return [named]
-    return [each for each in entries if name(named) in (name(each), getattr(each, "label", None))] or [named]
+    return [each for each in entries if names(named) & names(each)] or [named]
 
 
 def _yielding_to(options: Spec, entry: AlgorithmSpec) -> AlgorithmSpec:
-    """--transfers overrides what the file gives each algorithm."""
-    return entry.model_copy(update={"transfers": None}) if options.transfers else entry
+    """Options override what the file gives one algorithm too. A label may describe that, so it shows the change."""
+    given = options.model_dump(include=options.model_fields_set & {*Scoring.model_fields, "population"})
+    scoring = entry.scoring.model_dump(exclude_unset=True) if entry.scoring else {}
+    own = scoring | {plain(name): value for name, value in entry.params.items() if plain(name) == "population"}
+    changed = {name: given[name] for name, value in own.items() if given.get(name, value) != value}
+    kept = {name: value for name, value in scoring.items() if name not in given}
+    return AlgorithmSpec(
+        name=entry.name,
+        transfers=None if options.transfers else entry.transfers,
+        params={name: v for name, v in entry.params.items() if plain(name) != "population" or not options.population},
+        label=entry.label and labelled(entry.label, changed),
+        scoring=Scoring(**kept) if kept else None,
+    )
 
 
 def _read(source: str) -> Spec:
@@ -98,4 +111,5 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"{where}: {error['ctx']['error']}".removeprefix(": ")
     if error["type"] == "missing":
         return f"{where} is missing"
-    return f"{where} is {error['input']!r}, but {error['msg'].replace('Input', 'it', 1)}"
+    wanted = error["msg"].replace("Input", "it", 1).replace("String", "it", 1).partition(", unable to parse")[0]
+    return f"{where} is {error['input']!r}, but {wanted}"

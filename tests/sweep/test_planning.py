@@ -52,6 +52,55 @@ def test_narrowing_a_preset_keeps_its_protocol():
     assert labels("bfa-paper", algorithms="svm-default,ga") == ["svm-tuned", "svm-default", "ga"]
 
 
+@pytest.fixture
+def study(tmp_path):
+    (tmp_path / "study.yaml").write_text("""
+datasets: [wine]
+plugins:
+algorithms:
+  - {name: ga, label: Large_GA, params: {Population: 60}}
+  - {name: bda, scoring: {evaluations: 50, classifier: svm}}
+  - name: bpso
+    params:
+""")
+    return tmp_path / "study.yaml"
+
+
+def test_methods_are_found_as_tables_name_them(study):
+    assert labels(study, algorithms="large-ga") == labels(study, algorithms="Large_GA") == ["Large_GA"]
+    assert labels(algorithms="BMFO-V2,sfe-pso,all_features") == ["bmfo-v2", "sfe-pso-s2", "all-features"]
+
+
+def test_options_override_what_a_file_gives_one_algorithm(study):
+    recipes = make_recipes(load_spec(study, {"evaluations": 20, "population": 10}))
+    assert [each.label for each in recipes] == ["Large_GA[population=10]", "bda-v3[classifier=svm]", "bpso-s2"]
+    assert {(each.protocol.evaluations, each.method().params["population"]) for each in recipes} == {(20, 10)}
+    assert labels(study, population=60)[0] == "Large_GA"
+    assert labels(study, algorithms="ga:population=8", population=10) == ["ga[population=8]"]
+
+
+@pytest.mark.parametrize(
+    ("option", "reference"),
+    [({"classifier": "knn"}, "all-features"), ({"tune": False}, "svm-default"), ({"tune": True}, "svm-tuned")],
+)
+def test_the_svm_labels_stay_true(option, reference):
+    assert labels("bfa-paper", algorithms="all-features,ga", **option) == [reference, "ga"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "idle"),
+    [
+        ({"tune": True}, ["tune"]),
+        ({"classifier": "svm", "k": 3}, ["k"]),
+        ({"algorithms": "all-features", "population": 9}, ["population"]),
+        ({"classifier": "svm", "tune": True, "population": 9}, []),
+    ],
+)
+def test_a_setting_without_effect_is_named(settings, idle, caplog):
+    keys(**settings)
+    assert [message.partition(" has no effect")[0] for message in caplog.messages] == idle
+
+
 def test_a_spec_file_gives_grids_labels_and_scoring_and_is_repeated_by_its_manifest(tmp_path):
     path = tmp_path / "study.yaml"
     path.write_text("""
@@ -151,6 +200,9 @@ def test_bad_options_get_one_message_and_write_nothing(arguments, words, tmp_pat
         ("runs: yes", ["runs", "not a number"]),
         ("positive: yes", ["quote it"]),
         ("runs: 2\nruns: 3", ["'runs'", "twice"]),
+        ("outer_folds: 2\nouter-folds: 3", ["'outer_folds'", "twice"]),
+        ("algorithms: [{name: ga, population: 5}]", ["'population'", "params: {population"]),
+        ("algorithms: [{name: ga, label: ' '}]", ["algorithms.1.label", "1 character"]),
         ("runs: [", ["not valid YAML"]),
         ("", ["holds no settings"]),
     ],

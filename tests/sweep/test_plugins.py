@@ -49,6 +49,41 @@ def test_editing_a_plugin_changes_only_its_own_tasks(source, label, tmp_path):
     assert [name for name in before if before[name] != after[name]] == [label]
 
 
+@pytest.mark.parametrize(
+    ("parameter", "given", "received"),
+    [
+        ("p: float = 1", {}, 1.0),
+        ("p=(0, 1)", {}, (0, 1)),
+        ("p: tuple[float, float] = (0.0, 1.0)", {"p": [2.0, 3.0]}, (2.0, 3.0)),
+        ("p: int | float = 1", {"p": "0.5"}, 0.5),
+        ("p=np.inf", {}, float("inf")),
+        ("p=np.sqrt(2)", {"P": "3"}, 3.0),
+        ("p=None", {"p": "3"}, 3),
+        ("p: Hidden = 2, **others", {}, 2),
+    ],
+)
+def test_parameters_arrive_as_they_were_declared(parameter, given, received, tmp_path):
+    source = f"from __future__ import annotations\n{HEAD}@optimiser\ndef My_GA(search: Hidden, *, {parameter}):\n"
+    source += "    yield search.random_masks(2)\n"
+    (recipe,) = plan_with(tmp_path / "mine.py", source, algorithms=[{"name": "My_GA", "params": given}]).recipes
+    assert repr(recipe.method().params) == repr({"p": received})
+
+
+def test_a_transfer_function_joins_listed_ones_unless_it_is_named(tmp_path):
+    def labels(**settings):
+        return list(keys_by_label(plan_with(tmp_path / "mine.py", GENTLE, **settings)))
+
+    assert labels(transfers="s1") == ["bmfo-s1", "bmfo-gentle", "ga"]
+    assert labels(algorithms="bmfo-gentle,bpso") == ["bmfo-gentle", "bpso-s2"]
+    with pytest.raises(ValueError, match="no algorithm here takes .* gentle; add one of bmfo"):
+        labels(algorithms="ga")
+
+
+def test_a_plugin_for_wide_data_is_tried_on_wide_data(tmp_path):
+    source = f"{HEAD}@optimiser\ndef f(search):\n    yield search.random_masks(2)[:, np.r_[25:30, 0:25]]\n"
+    assert "f" in keys_by_label(plan_with(tmp_path / "mine.py", source, datasets="wdbc"))
+
+
 def test_a_task_needs_no_plugin_file(tmp_path):
     plan = plan_with(tmp_path / "mine.py", CLIMBER + GENTLE, algorithms="bpso", transfers="gentle")
     (tmp_path / "mine.py").unlink()
@@ -68,6 +103,9 @@ def test_a_task_needs_no_plugin_file(tmp_path):
         ("@optimiser\ndef f(search):\n    yield 1 / 0\n", ["line 5", "ZeroDivisionError"]),
         ("@optimiser\ndef f(search):\n    yield np.ones(3)\n", ["line 5", "boolean array"]),
         ("@transfer_function(rule='set')\ndef f(x):\n    return x\n", ["from 0 to 1"]),
+        ("@transfer_function(rule='set')\ndef f(x):\n    x *= 0\n    return x\n", ["changes its input"]),
+        ("@optimiser('f')\ndef f(search):\n    yield\n", ["line 3", "name='f'"]),
+        ("@optimiser\ndef f(search):\n    yield np.random.rand(4, search.n_features) < 0.5\n", ["search.rng"]),
     ],
 )
 def test_a_broken_plugin_is_named_before_the_sweep_starts(body, words, tmp_path):
@@ -84,6 +122,7 @@ def test_a_broken_plugin_is_named_before_the_sweep_starts(body, words, tmp_path)
         ("raise SystemExit('late')", ['"mine.py", line 6', "raise SystemExit('late')"]),
         ("yield search.random_masks(0)", ["f yielded an array of bool with shape (0, 13)"]),
         ("search.rows.X[:] = 0", ["read-only"]),
+        ("search.rng.shuffle(search.rows.y)", ["read-only"]),
     ],
 )
 def test_a_plugin_that_misbehaves_later_spoils_only_its_own_task(step, words, tmp_path):
