@@ -20,7 +20,9 @@ class _Commands(click.Group):
             click.echo(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. Finished tasks are stored; the same command resumes.", err=True)
+            resumes = ctx.invoked_subcommand in ("sweep", "select")
+            advice = " Finished tasks are stored; the same command resumes." if resumes else ""
+            click.echo(f"\nInterrupted.{advice}", err=True)
             ctx.exit(INTERRUPTED)
 
 

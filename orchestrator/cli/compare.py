@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from orchestrator.cli.output import plain_console
+
 
 @click.command()
 @click.argument("scores", type=click.Path(path_type=Path))
@@ -16,8 +18,6 @@ def compare(scores: Path, lower_is_better: bool, control: str | None, out: Path 
 
     SCORES has a row per dataset and a column per method, as CSV, TSV, a workbook or Parquet.
     """
-    from rich.console import Console
-
     from orchestrator.report.comparison import compare_file
 
     comparison = compare_file(scores, lower_is_better, control)
@@ -26,7 +26,7 @@ def compare(scores: Path, lower_is_better: bool, control: str | None, out: Path 
     if as_json:
         click.echo(comparison.as_json())
     else:
-        comparison.show(Console())
+        comparison.show(plain_console())
         click.echo(
             f"Files are in {out}" if out else "Add --out DIR for every table and the critical-difference diagram."
         )

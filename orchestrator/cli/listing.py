@@ -22,7 +22,7 @@ def _algorithms(catalogue: "Catalogue") -> Iterator[Entry]:
 
 def _transfers(catalogue: "Catalogue") -> Iterator[Entry]:
     for name, transfer in catalogue.transfers.items():
-        yield name, [f"{transfer.rule}s the bit with probability {transfer.summary}"]
+        yield name, [f"{transfer.rule}s the bit with probability {transfer.summary or f'{name}(x)'}"]
 
 
 def _datasets(_: "Catalogue") -> Iterator[Entry]:

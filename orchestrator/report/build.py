@@ -26,7 +26,7 @@ class Report:
     warnings: Sequence[str]
 
     def show(self, console: Console) -> None:
-        for table in without_repeated_notes(self.tables):
+        for table in without_repeated_notes(self.tables, self.finding):
             print_table(console, table)
         console.print()
         print_sentences(console, self.finding[:1], "bold")
@@ -55,7 +55,7 @@ def build_report(records: pd.DataFrame, manifest: Manifest, folder: Path, lead: 
 
 def _main_tables(tables: dict[str, Table]) -> list[Table]:
     if "best-transfer-comparison" in tables:
-        names = ["best-transfer-comparison", "scores", "best-transfer-friedman"]
+        names = ["best-transfer-comparison", "best-transfer-friedman"]
     else:
         names = ["comparison", "held-out"]
     if "tuning" in tables:

@@ -35,12 +35,13 @@ class Comparison:
 
     def show(self, console: Console) -> None:
         print_sentences(console, self.reading_notes, "yellow")
-        for table in without_repeated_notes(self.tables):
+        verdict = verdicts.verdict(self.ranking)
+        for table in without_repeated_notes(self.tables, verdict):
             if table.name != "pairwise" or len(self.ranking.pairwise) <= _PRINTED_PAIRS:
                 print_table(console, table)
         console.print()
         direction = "lower" if self.ranking.lower_is_better else "higher"
-        print_sentences(console, [*verdicts.verdict(self.ranking), f"A {direction} score was taken as better."])
+        print_sentences(console, [*verdict, f"A {direction} score was taken as better."])
 
     def as_json(self) -> str:
         """A statistic that the design does not allow is null, and `verdict` says why."""

@@ -19,10 +19,12 @@ def find_families(study: Study) -> Families:
         if method.transfer not in members.values():
             members[method.Index] = method.transfer
     families: Families = {}
-    for members in kin.values():
+    for (algorithm, *_), members in kin.items():
         if len(members) > 1:
             first, transfer = next(iter(members.items()))
             label = first.replace(f"-{transfer}", "-best", 1)
+            if any(method.replace(f"-{own}", "-best", 1) != label for method, own in members.items()):
+                label = f"{algorithm}-best"  # its members have labels of their own
             while label in study.methods or label in families:
                 label += "*"
             families[label] = members
@@ -46,12 +48,14 @@ def best_transfer_contests(study: Study, families: Families) -> list[Contest]:
 
     odd = runs["seed"] % 2 == 1
     crossed = _with_winners(study, families, [(runs[odd], runs[~odd]), (runs[~odd], runs[odd])])
-    if set(families) <= set(crossed.methods):
-        fairer = (
-            "The transfer function is picked on the odd seeds and scored on the even ones, then the other way round. "
-            "This removes the luck of the seeds, but all runs still share the same rows."
-        )
-        contests.append(Contest(crossed, "picked-elsewhere-", "transfer function picked on other runs", (fairer,)))
+    fairer = (
+        "The transfer function is picked on the odd seeds and scored on the even ones, then the other way round. "
+        "This removes the luck of the seeds, but all runs still share the same rows."
+    )
+    fair = Contest(crossed, "picked-elsewhere-", "transfer function picked on other runs", (fairer,))
+    # In an unfinished sweep a family can drop out of these ranks, and would then seem to have lost.
+    if fair.ranking and set(families) <= set(fair.ranking.scores):
+        contests.append(fair)
     return contests
 
 
@@ -65,9 +69,9 @@ def _with_winners(study: Study, families: Families, splits: list[tuple[pd.DataFr
             won = scoring[scoring["method"].astype(object) == winner.astype(object)]
             parts.append(won.assign(picked=won["method"].map(members), method=label))
     runs = pd.concat(parts)
-    present = set(runs["method"])
-    labels = dict.fromkeys(family_of.get(method, method) for method in study.methods)
-    return replace(study, runs=runs, methods=[label for label in labels if label in present])
+    examples = study.examples.rename(index=family_of)
+    examples = examples[~examples.index.duplicated() & examples.index.isin(runs["method"])]
+    return replace(study, runs=runs, methods=list(examples.index), examples=examples)
 
 
 def _winners(runs: pd.DataFrame, score: str) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """A study in words: the finding, what is missing, and the protocol."""
 
-import json
 from collections.abc import Sequence
 
 import pandas as pd
 
 from orchestrator.report import statistics, verdicts
 from orchestrator.report.contest import BETTER, Contest
-from orchestrator.report.measures import OPTIMISED
+from orchestrator.report.measures import optimism, other_settings
 from orchestrator.report.study import Study
 from orchestrator.report.table import Column, Table, fixed, percent
 from orchestrator.report.verdicts import count, listed
@@ -23,7 +22,7 @@ def finding(contest: Contest, winners: Sequence[Contest]) -> list[str]:
         sentences = _one_dataset(contest)
     else:
         sentences = verdicts.verdict(ranking, f" by {study.score_name}")
-    return [*sentences, *_against_all_features(contest), *_best_transfer(winners), _optimism(study)]
+    return [*sentences, *_against_all_features(contest), *_best_transfer(winners), *_optimism(study)]
 
 
 def _unranked(study: Study) -> str:
@@ -72,28 +71,25 @@ def _against_all_features(contest: Contest) -> list[str]:
 
 
 def _best_transfer(winners: Sequence[Contest]) -> list[str]:
-    openings = (
-        "If a family enters only its best transfer function on each dataset, which favours it",
-        "If that function is picked on other runs",
-    )
+    openings = "Best transfer function per dataset, which favours it", "Picked on other runs"
     return [
-        f"{opening}, {verdicts.leader(contest.ranking)}"
+        f"{opening}: {verdicts.leader(contest.ranking)}"
         for opening, contest in zip(openings, winners, strict=False)
         if contest.ranking
     ]
 
 
-def _optimism(study: Study) -> str:
+def _optimism(study: Study) -> list[str]:
     if not study.nested:
-        return f"{OPTIMISED} Use --outer-folds for held-out scores."
+        return [optimism(study), "Use --outer-folds for held-out scores."]
     gaps = study.summary["gap", "mean"]
     gaps = gaps[gaps.index.isin(study.selectors or study.methods, level="method")]
     dataset, method = gaps.idxmax()
     side = "below" if gaps.mean() < 0 else "above"
-    return (
+    return [
         f"Search scores lie {100 * abs(gaps.mean()):.1f} points {side} held-out scores on average; "
         f"the largest gap is {100 * gaps.max():z.1f}, for {method} on {dataset}."
-    )
+    ]
 
 
 def shortfalls(contest: Contest) -> list[str]:
@@ -140,8 +136,7 @@ def protocol(study: Study) -> str:
         f"The {error} was that of {classifier}, in stratified {spec['folds']}-fold cross-validation on folds that "
         "all methods share.",
     ]
-    if exceptions := _exceptions(study):
-        sentences.append(f"Other settings apply to {listed(exceptions)}.")
+    sentences += other_settings(study)
     if grouped := [name for name, entry in manifest["datasets"].items() if entry["grouped"]]:
         sentences.append(f"In {listed(grouped)}, the rows of one group stayed on one side of every split.")
     if study.nested:
@@ -160,15 +155,6 @@ def protocol(study: Study) -> str:
             "finding none does not show that methods are equal."
         )
     return " ".join(sentences)
-
-
-def _exceptions(study: Study) -> list[str]:
-    """The methods that override the sweep's budget, classifier or fitness."""
-    return [
-        method
-        for method, settings in study.examples["protocol"].map(json.loads).items()
-        if any(study.spec.get(name, value) != value for name, value in settings.items())
-    ]
 
 
 def failures(study: Study) -> pd.DataFrame:

@@ -1,9 +1,9 @@
 """Tables of scores: means and deviations over runs."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from orchestrator.report.contest import BETTER, SAME, WORSE, Contest
@@ -145,7 +145,7 @@ def tuning(contest: Contest) -> Table | None:
     study = contest.study
     svm = study.examples[study.examples["classifier"] == "svm"]
     references = svm[svm["algorithm"] == "all-features"]
-    tuned = references["protocol"].map(lambda protocol: json.loads(protocol)["tune"]).astype(bool)
+    tuned = np.array([study.protocols[method]["tune"] for method in references.index], dtype=bool)
     if tuned.all() or not tuned.any():
         return None
     before, after = references.index[~tuned][0], references.index[tuned][0]

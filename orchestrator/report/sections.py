@@ -88,7 +88,9 @@ def _transfers(study: Study, winners: Sequence[Contest], families: Families, fol
             ]
         section.more += rank_tables.contest_tests(contest)
     if len(winners) == 1:
-        section.sentences = ["Picking the transfer function on other runs, which is fairer, takes at least two runs."]
+        section.sentences = [
+            "Picking the transfer function on other runs, which is fairer, takes two runs on each dataset."
+        ]
     return section
 
 

@@ -1,5 +1,6 @@
 """From records to runs: one row of scores for each dataset, method and seed."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ class Study:
     searches: pd.DataFrame  # the records behind `runs`
     runs: pd.DataFrame  # complete runs only
     methods: list[str]  # those with a complete run, in table order
+    examples: pd.DataFrame  # a record of each of them, by its label: enough to tell its algorithm and settings
     datasets: list[str]
     incomplete: int  # runs that have some of their outer folds, but not all
 
@@ -54,11 +56,6 @@ class Study:
         return self.records[self.records["status"] != "ok"]
 
     @cached_property
-    def examples(self) -> pd.DataFrame:
-        """One record of each method, by its label: enough to tell its algorithm and settings."""
-        return self.searches.drop_duplicates("method").set_index("method").reindex(self.methods)
-
-    @cached_property
     def selectors(self) -> list[str]:
         """The methods that choose features, unlike the reference that keeps them all."""
         return list(self.examples.index[self.examples["algorithm"] != "all-features"])
@@ -74,7 +71,16 @@ class Study:
     @property
     def caveats(self) -> list[str]:
         entries = self.manifest["datasets"]
-        return [f"{name}: {caveat}" for name in self.datasets for caveat in entries[name]["caveats"]]
+        return [
+            caveat if caveat.startswith(f"{name} ") else f"{name}: {caveat}"
+            for name in self.datasets
+            for caveat in entries[name]["caveats"]
+        ]
+
+    @cached_property
+    def protocols(self) -> dict[str, dict[str, Any]]:
+        """Each method's scoring settings."""
+        return {method: json.loads(protocol) for method, protocol in self.examples["protocol"].items()}
 
     def file_stem(self, dataset: str) -> str:
         """A dataset's part of a file name, distinct and harmless whatever the dataset is called."""
@@ -103,7 +109,8 @@ def read_study(records: pd.DataFrame, manifest: Manifest) -> Study:
     if outer_folds:
         runs = runs.join(_pool_folds(searches, manifest))
     methods = [method for method in manifest["methods"] if (runs["method"] == method).any()]
-    study = Study(manifest, records, searches, runs, methods, list(runs["dataset"].unique()), incomplete)
+    examples = searches.drop_duplicates("method").set_index("method").reindex(methods)
+    study = Study(manifest, records, searches, runs, methods, examples, list(runs["dataset"].unique()), incomplete)
     if outer_folds:
         runs["gap"] = runs[f"search_{study.metric}"] - runs[study.score]
     return study

@@ -140,9 +140,9 @@ def rows_of(columns: Sequence[Column]) -> list[tuple[Cell, ...]]:
     return list(zip(*(column.cells for column in columns), strict=True))
 
 
-def without_repeated_notes(tables: Sequence[Table]) -> list[Table]:
+def without_repeated_notes(tables: Sequence[Table], elsewhere: Sequence[str] = ()) -> list[Table]:
     """A file stands alone and needs every note; tables that are read together need each note once."""
-    said: set[str] = set()
+    said = set(elsewhere)
     shortened = []
     for table in tables:
         shortened.append(replace(table, notes=[note for note in table.notes if note not in said]))

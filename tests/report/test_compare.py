@@ -56,6 +56,10 @@ def test_a_dataset_with_a_gap_is_named(file_with):
     assert "lack of some method's score: 'glass'" in run(file_with(CLEAN + "glass,0.1,,0.9\n")).stdout
 
 
+def test_the_verdict_is_printed_once(file_with):
+    assert run(file_with(CLEAN)).stdout.count("Friedman's test finds") == 1
+
+
 def test_direction_and_control(file_with):
     result = json.loads(run(file_with(CLEAN), "--lower-is-better", "--control", "b", "--json").stdout)
     assert result["mean_ranks"] == {name: 4 - rank for name, rank in RANKS.items()}

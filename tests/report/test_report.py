@@ -81,6 +81,13 @@ def test_names_stay_text_in_spreadsheets_figures_and_the_terminal(hostile):
     assert all(name in printed(report) for name in [*METHODS, *DATASETS, CAVEAT, "1 of 48 tasks failed"])
 
 
+def test_the_terminal_says_nothing_twice(hostile):
+    report = hostile[1]
+    sentences = {*report.finding, *report.warnings, *(note for table in report.tables for note in table.notes)}
+    text = printed(report)
+    assert {sentence: text.count(sentence) for sentence in sentences} == dict.fromkeys(sentences, 1)
+
+
 def test_latex_compiles_alone_and_inside_a_paper(hostile, tmp_path):
     letters = "".join(map(chr, [*range(32, 0x250), *range(0x391, 0x3CA), *range(0x2010, 0x2030)]))
     long = Table("long", "#1", [Column("name", "[x] *", [letters[:90], *letters * 4])])

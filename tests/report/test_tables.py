@@ -11,6 +11,7 @@ from orchestrator.report import features, narrative, rank_tables, score_tables
 from orchestrator.report.contest import Contest
 from orchestrator.report.families import best_transfer_contests, find_families
 from orchestrator.report.figures.one_dataset import median_front
+from orchestrator.report.measures import standing_notes
 from orchestrator.report.study import read_study
 from orchestrator.report.terminal import print_table
 from tests.report.made_up import PAPER_METHODS, frame, manifest_for, record, sweep
@@ -122,6 +123,14 @@ def test_a_winner_picked_on_other_runs_loses_its_luck():
     assert "favours it" in " ".join(table.notes)
 
 
+def test_a_family_with_too_few_runs_does_not_seem_to_lose_the_fair_contest():
+    records = [row for name in "xyz" for rival in "abcd" for row in runs_of(name, rival, [0.6, 0.6])]
+    for name, runs in ("x", 2), ("y", 1), ("z", 1):
+        records += runs_of(name, "m-s1", [0.9] * runs) + runs_of(name, "m-v1", [0.8] * runs)
+    study = contest_of(records, 2).study
+    assert [each.ranking.leaders for each in best_transfer_contests(study, find_families(study))] == [["m-best"]]
+
+
 def test_a_family_shares_everything_but_the_transfer_function():
     records = [record("d", method, 0, 0.5) for method in ("m-s1", "m-v1", "other-s1")]
     records += [record("d", f"m-{t}[n=2]", 0, 0.5, algorithm="m", transfer=t, params='{"n": 2}') for t in ("s1", "u1")]
@@ -129,6 +138,41 @@ def test_a_family_shares_everything_but_the_transfer_function():
         "m-best": {"m-s1": "s1", "m-v1": "v1"},
         "m-best[n=2]": {"m-s1[n=2]": "s1", "m-u1[n=2]": "u1"},
     }
+
+
+def test_a_family_of_labelled_methods_is_named_after_its_algorithm():
+    records = [record("d", label, 0, 0.5, algorithm="m", transfer=t) for label, t in (("old", "s1"), ("new", "v1"))]
+    assert list(find_families(contest_of(records, 1).study)) == ["m-best"]
+
+
+@pytest.mark.parametrize(
+    ("methods", "tune", "start", "end"),
+    [
+        (["all-features"], "false", "Nothing was selected or tuned", "plain cross-validated scores."),
+        (["all-features"], "true", "Search scores were optimised", "on new data."),
+        (["f-score"], "false", "Search scores come from the rows", "on new data."),
+        (["ga", "all-features"], "false", "Search scores were optimised", "is all-features, where nothing is chosen."),
+    ],
+)
+def test_only_scores_that_were_optimised_are_called_so(methods, tune, start, end):
+    records = [record("d", method, 0, 0.5, protocol=f'{{"tune": {tune}}}') for method in methods]
+    note = standing_notes(contest_of(records, 1).study)[0]
+    assert (note[: len(start)], note[-len(end) :]) == (start, end)
+
+
+def test_methods_with_other_settings_are_named_with_them():
+    protocol = '{"classifier": "knn", "tune": false, "evaluations": %d}'
+    records = [record("d", method, 0, 0.5, protocol=protocol % budget) for method, budget in (("a", 6000), ("b", 50))]
+    study = contest_of(records, 1, tune=True).study  # k-NN ignores `tune`
+    sentence = "Other settings than the sweep's apply to b (evaluations = 50)."
+    assert sentence in standing_notes(study)
+    assert sentence in narrative.protocol(study)
+
+
+def test_a_caveat_names_its_dataset_once():
+    study = contest_of([record("d", "a", 0, 0.5)], 1).study
+    study.manifest["datasets"]["d"]["caveats"] = ["d is invented.", "Rows repeat."]
+    assert study.caveats == ["d is invented.", "d: Rows repeat."]
 
 
 def test_the_tuning_table_comes_from_the_records():
