@@ -18,6 +18,7 @@ _NAMES_ROWS = re.compile(r"(data ?_?sets?|problem|task)([ _]?(name|id))?|name|id
 _REPEATS = re.compile(r"(seed|run|fold|repeat|trial)s?", re.I)
 _METHODS = re.compile(r"(method|algorithm|classifier|model)s?", re.I)
 _DEVIATION = re.compile(r"(.*[ _])?(std|sd|stdev)", re.I)
+_SIZE = re.compile(r"((n|no|num|number)\.?[ _]?(of )?|# ?)?(features|attributes|samples|instances|rows|classes)", re.I)
 _SUMMARY = re.compile(
     r"((avg\.?|average|mean|overall|final) )?rank(s|ing)?|avg\.?|average|mean|median|std|w/t/l|\+/=/[-−]", re.I
 )
@@ -36,7 +37,7 @@ def read_scores(path: Path, control: str | None) -> tuple[pd.DataFrame, str | No
     table = _without_summaries(table)
     labels = [column for column in range(len(table.names)) if _holds_labels(table, column)]
     others = [column for column in range(len(table.names)) if column not in labels]
-    unused = [column for column in others if _DEVIATION.fullmatch(table.names[column]) or not any(table.text(column))]
+    unused = [column for column in others if not _holds_scores(table, column)]
     methods = [column for column in others if column not in unused]
     datasets = _dataset_names(table, labels)
     scores = pd.DataFrame({table.names[column]: table.numbers(column) for column in methods}, index=datasets)
@@ -49,7 +50,9 @@ def read_scores(path: Path, control: str | None) -> tuple[pd.DataFrame, str | No
     if guessed := [table.names[column] for column in labels if not _NAMES_ROWS.fullmatch(table.names[column])]:
         notes.append(f"Taken as naming the datasets, and not as scores: {listed(guessed)}.")
     if unused:
-        notes.append(f"Left out as empty or as deviations: {listed(table.names[column] for column in unused)}.")
+        notes.append(
+            f"Left out as empty, or as no method's scores: {listed(table.names[column] for column in unused)}."
+        )
     gaps = scores.isna().any(axis=1)
     if gaps.all():
         raise ValueError(f"{path} has a gap in every row; ranks need datasets on which every method has a score")
@@ -87,6 +90,12 @@ def _holds_labels(table: Table, column: int) -> bool:
     # A column of scores with a stray word, or with "0.9 ± 0.1" throughout, must be refused and not set aside.
     words = sum(bool(re.search(r"[^\W\d_]{2}|^[^\W\d_]", cell)) for cell in cells)
     return (column == 0 and (counts_up or 2 * words > len(cells))) or words == len(cells)
+
+
+def _holds_scores(table: Table, column: int) -> bool:
+    """Papers set deviations, row means and each dataset's size beside the methods."""
+    named_otherwise = any(pattern.fullmatch(table.names[column]) for pattern in (_DEVIATION, _SUMMARY, _SIZE))
+    return not named_otherwise and any(table.text(column))
 
 
 def _dataset_names(table: Table, labels: list[int]) -> list[str]:

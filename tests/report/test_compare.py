@@ -42,6 +42,7 @@ def test_garcia_and_herreras_example(examples_dir):
         CLEAN.replace("dataset", ""),
         CLEAN + "glass,0.1,,0.9\n",
         CLEAN.replace("\n", ",0.01\n").replace("C,0.01", "C,C_std"),
+        CLEAN.replace("\n", ",0.8,30,569\n").replace("C,0.8,30,569", "C,Average,No. of features,#Samples"),
         "A,B,C\n0.9,0.8,0.7\n0.6,0.7,0.5\n0.85,0.75,0.75\n0.9,0.3,0.4\n",
         "Nr,A,B,C\n1,0.9,0.8,0.7\n2,0.6,0.7,0.5\n3,0.85,0.75,0.75\n4,0.9,0.3,0.4\n",
         "A,B,C,source\n0.9,0.8,0.7,iris\n0.6,0.7,0.5,wine\n0.85,0.75,0.75,heart\n0.9,0.3,0.4,liver\n",
