@@ -25,7 +25,8 @@ def make_recipes(spec: Spec) -> list[Recipe]:
     entries = _with_plugged_in([_spelt_out(entry, catalogue) for entry in spec.algorithms], plugins)
     if not entries:
         raise ValueError(f"no algorithm was given; pass --algorithms with any of {', '.join(catalogue.optimisers)}")
-    joining = _plugged_in_transfers(spec, entries, plugins)
+    listed = [spec.transfers, *(entry.transfers for entry in entries)]
+    joining = _joining(plugins, Transfer, [name for names in listed for name in names or []])
     recipes = [recipe for entry in entries for recipe in _expand(entry, spec, catalogue, plugins, joining)]
     if spec.transfers and not any(recipe.transfer for recipe in recipes):
         catalogue.method(entries[0].name, spec.transfers[0])  # raises, naming the algorithms that take one
@@ -69,10 +70,6 @@ def _spelt_out(entry: AlgorithmSpec, catalogue: Catalogue) -> AlgorithmSpec:
 
 def _with_plugged_in(entries: list[AlgorithmSpec], plugins: Sequence[Plugin]) -> list[AlgorithmSpec]:
     return entries + [AlgorithmSpec(name=name) for name in _joining(plugins, Optimiser, [e.name for e in entries])]
-
-
-def _plugged_in_transfers(spec: Spec, entries: list[AlgorithmSpec], plugins: Sequence[Plugin]) -> list[str]:
-    return _joining(plugins, Transfer, [name for each in (spec, *entries) for name in each.transfers or []])
 
 
 def _joining(plugins: Sequence[Plugin], kind: type, named: list[str]) -> list[str]:

@@ -75,7 +75,7 @@ def test_a_transfer_function_joins_listed_ones_unless_it_is_named(tmp_path):
 
     assert labels(transfers="s1") == ["bmfo-s1", "bmfo-gentle", "ga"]
     assert labels(algorithms="bmfo-gentle,bpso") == ["bmfo-gentle", "bpso-s2"]
-    with pytest.raises(ValueError, match="no algorithm here takes .* gentle; add one of bmfo"):
+    with pytest.raises(ValueError, match=r"no algorithm here takes .* gentle; add one of bmfo"):
         labels(algorithms="ga")
 
 
