@@ -34,10 +34,11 @@ def run_sweep(
     from orchestrator.store import Store
     from orchestrator.sweep import Execution, default_out, run_plan
 
+    execution = Execution(cpus, address, task_timeout, retry_failed)
     plan = make_plan(load_spec(None if spec is None else str(spec), settings), Path(data_dir) if data_dir else None)
     store = Store(str(out or default_out(plan.spec.name)))
     with store.writing():
-        run_plan(plan, store, Execution(cpus, address, task_timeout, retry_failed), log.info)
+        run_plan(plan, store, execution, log.info)
         write_report(store)
     return store.records()
 

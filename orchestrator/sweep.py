@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.data.named import NAMED
+from orchestrator.data.wording import about
 from orchestrator.engine import check_engine_options, start_engine
 from orchestrator.plan import Plan
 from orchestrator.progress import SweepProgress
@@ -38,7 +39,7 @@ def describe(plan: Plan, say: Say) -> None:
     for name, dataset in plan.datasets.items():
         named = name in NAMED and dataset.credit
         for sentence in dataset.caveats if named else (*dataset.account, *dataset.caveats):
-            say(f"{name}: {sentence}")
+            say(about(name, sentence))
 
 
 def show_dry_run(plan: Plan, store: Store, retry_failed: bool, say: Say) -> None:
@@ -46,7 +47,10 @@ def show_dry_run(plan: Plan, store: Store, retry_failed: bool, say: Say) -> None
     spec = plan.spec
     say(f"Datasets: {', '.join(plan.datasets)}")
     say(f"Methods: {', '.join(recipe.label for recipe in plan.recipes)}")
-    say(f"Seeds {spec.seed} to {spec.seed + spec.runs - 1}, {spec.evaluations:,} evaluations, {spec.classifier}.")
+    budgets = dict.fromkeys(f"{recipe.protocol.evaluations:,}" for recipe in plan.recipes)
+    classifiers = dict.fromkeys(recipe.protocol.classifier for recipe in plan.recipes)
+    scoring = f"{' or '.join(budgets)} evaluations, {' or '.join(classifiers)}"
+    say(f"Seeds {spec.seed} to {spec.seed + spec.runs - 1}, {scoring}.")
     pending_tasks(plan, store.statuses() if store.exists() else {}, retry_failed, say)
 
 

@@ -43,14 +43,14 @@ def select(
     from orchestrator.store import Store
     from orchestrator.sweep import Execution, default_out, run_plan
 
+    execution = Execution(cpus, address, task_timeout, retry_failed)
     plan = plan_selection(file, settings, data_dir)
     (dataset,) = plan.datasets.values()
-    out = out or default_out(plan.spec.name)
-    store = Store(out)
+    store = Store(out or default_out(plan.spec.name))
     files.check_input_is_safe(plan, store)
     say("\n".join([*dataset.account, *dataset.caveats]))
     with store.writing():
-        run_plan(plan, store, Execution(cpus, address, task_timeout, retry_failed), say)
+        run_plan(plan, store, execution, say)
         records = store.records()
         if len(errors := records["error"].dropna()):
             write_report(store)
@@ -60,4 +60,4 @@ def select(
         files.write_files(finding, plan, store, data_dir)
         click.echo(files.as_json(finding) if as_json else account_of(finding))
         write_report(store)
-    say(f"Written to {out}: {', '.join(files.FILES)} and report/index.html")
+    say(f"Written to {store}: {', '.join(files.FILES)} and report/index.html")

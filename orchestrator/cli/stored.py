@@ -27,5 +27,6 @@ def report(folder: str) -> None:
     from orchestrator.reading import write_report
     from orchestrator.store import Store
 
-    write_report(Store(folder)).show(plain_console())
-    say(f"Report: {folder.rstrip('/')}/report/index.html")
+    store = Store(folder)
+    write_report(store).show(plain_console())
+    say(f"Report: {store}/report/index.html")

@@ -91,8 +91,8 @@ def _classes(source: Source) -> Levels:
 
 def _dropped_and_forced(source: Source, request: DataRequest) -> tuple[set[int], set[int]]:
     table = source.table
-    dropped = {table.find(name, "dropped column") for name in request.drop}
-    forced = {table.find(name, "forced column") for name in request.force}
+    dropped = table.find_each(request.drop, "dropped column")
+    forced = table.find_each(request.force, "forced column")
     roles: dict[int, str] = {}
     # The group is no feature anyway, so dropping it is harmless.
     uses: dict[str, Iterable[int | None]] = {

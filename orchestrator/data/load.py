@@ -65,6 +65,9 @@ def _open_named(name: str, request: DataRequest, data_dir: Path | None) -> Sourc
     entry, table = NAMED[name], published_table(name, data_dir)
     if request.target and request.target.strip().casefold() != entry.target.casefold():
         table = table.noting(f"The target {quoted(request.target)} applies to files only: {name} has its own.")
+    for option, given in ("--labels", request.labels), ("--sheet", request.sheet):
+        if given:
+            raise ValueError(f"{option} applies to files, and {name} is a named dataset; omit it, or give a path")
     group = request.group or entry.group
     return Source(name, table, table.find(entry.target), table.find(group, "group") if group else None, entry)
 

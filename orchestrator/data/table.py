@@ -62,6 +62,18 @@ class Table:
         shown = listed(self.names, 30) if len(self.names) <= 30 else self._first_and_last_names()
         raise ValueError(f"{role} {quoted(name)} is not in {self.source}{hint}; {cause} {shown}")
 
+    def find_each(self, names: Sequence[str], role: str) -> set[int]:
+        """The columns in a list that was split at commas, although a column's own name may hold one."""
+        with_commas = {_pieces(name): column for column, name in enumerate(self.names) if "," in name}
+        lengths = sorted({len(pieces) for pieces in with_commas}, reverse=True)
+        found, rest = set(), list(names)
+        while rest:
+            runs = (rest[:length] for length in lengths if not all(map(self.has, rest[:length])))
+            run = next((run for run in runs if _pieces(",".join(run)) in with_commas), None)
+            found.add(with_commas[_pieces(",".join(run))] if run else self.find(rest[0], role))
+            del rest[: len(run) if run else 1]
+        return found
+
     def has(self, name: str) -> bool:
         return name.strip().casefold() in self._by_folded_name
 
@@ -87,6 +99,10 @@ class Table:
 
     def _first_and_last_names(self) -> str:
         return f"{listed(self.names[:5])}, ..., {listed(self.names[-3:])} ({len(self.names):,} in all)"
+
+
+def _pieces(name: str) -> tuple[str, ...]:
+    return tuple(piece.strip().casefold() for piece in name.split(",") if piece.strip())
 
 
 def filled_names(names: Sequence[str], stem: str = "column") -> tuple[str, ...]:

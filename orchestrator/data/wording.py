@@ -20,3 +20,8 @@ def listed(names: Iterable[str], most: int = 6) -> str:
 def counted(count: int, noun: str) -> str:
     ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
     return f"{count:,} {noun}{ending}"
+
+
+def about(dataset: str, sentence: str) -> str:
+    """A sentence that says which dataset it speaks of."""
+    return sentence if sentence.startswith(f"{dataset} ") else f"{dataset}: {sentence}"

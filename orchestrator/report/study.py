@@ -11,6 +11,7 @@ import pandas as pd
 
 from algorithms.evaluation.metrics import scores
 from algorithms.evaluation.stability import stability
+from orchestrator.data.wording import about
 from orchestrator.records import SCHEMA, Manifest
 
 RUN = ["dataset", "method", "seed"]
@@ -71,11 +72,7 @@ class Study:
     @property
     def caveats(self) -> list[str]:
         entries = self.manifest["datasets"]
-        return [
-            caveat if caveat.startswith(f"{name} ") else f"{name}: {caveat}"
-            for name in self.datasets
-            for caveat in entries[name]["caveats"]
-        ]
+        return [about(name, caveat) for name in self.datasets for caveat in entries[name]["caveats"]]
 
     @cached_property
     def protocols(self) -> dict[str, dict[str, Any]]:

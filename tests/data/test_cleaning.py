@@ -95,3 +95,20 @@ def test_a_point_that_may_separate_thousands_is_told(tmp_path):
 def test_an_accent_is_one_label_however_it_is_composed(tmp_path):
     text = CLEAN.replace("well", "gu\u00e9ri").replace("\u00e9", "e\u0301", 1)
     assert load(tmp_path / "a.csv", text).classes == ("gu\u00e9ri", "sick")
+
+
+@pytest.mark.parametrize(
+    ("drop", "left"),
+    [
+        (("weight", "KG"), ("age", "sex", "pain")),
+        (("weight, kg",), ("age", "sex", "pain")),
+        (("age", "weight", "kg", "pain"), ("sex",)),
+    ],
+)
+def test_a_name_with_a_comma_survives_a_comma_separated_list(tmp_path, drop, left):
+    assert load(tmp_path / "a.csv", CLEAN.replace("chol", '"Weight, kg"'), drop=drop).feature_names == left
+
+
+def test_columns_of_their_own_come_before_a_name_with_a_comma(tmp_path):
+    dataset = load(tmp_path / "a.csv", CLEAN.replace("chol", '"age,sex"'), drop=("age", "sex"))
+    assert dataset.feature_names == ("age,sex", "pain")

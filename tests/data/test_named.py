@@ -52,3 +52,9 @@ def test_planted_features_carry_the_signal():
 def test_an_unknown_name_lists_the_known():
     with pytest.raises(FileNotFoundError, match=r"did you mean 'pima'.*lymphography"):
         load_dataset(DataRequest("pimma"))
+
+
+@pytest.mark.parametrize("option", ["labels", "sheet"])
+def test_options_for_files_are_not_silently_ignored(option):
+    with pytest.raises(ValueError, match=f"--{option} applies to files"):
+        load_dataset(DataRequest("wine", **{option: "other"}))

@@ -224,7 +224,15 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
 def test_a_dry_run_shows_the_plan_and_writes_nothing(tmp_path):
     result = invoke("sweep", "QUICK", "--dry-run", "--runs", 2, "--out", tmp_path / "out")
     assert "36 tasks planned" in result.stdout
+    assert result.stderr.count("synthetic-wide") == 1
     assert not (tmp_path / "out").exists()
+
+
+def test_a_dry_run_shows_each_methods_own_scoring(tmp_path):
+    own = "{name: ga, scoring: {evaluations: 50, classifier: svm}}"
+    (tmp_path / "study.yaml").write_text(f"datasets: [wine]\nalgorithms: [bpso, {own}]")
+    result = invoke("sweep", tmp_path / "study.yaml", "--dry-run", "--out", tmp_path / "out")
+    assert "6,000 or 50 evaluations, knn or svm" in result.stdout
 
 
 @pytest.mark.parametrize(
