@@ -130,8 +130,9 @@ class Bench:
     def mothlight(self, *arguments, **env):
         return self.start(MOTHLIGHT, *arguments, **env)
 
-    def sweep(self, *arguments, **env):
-        return self.mothlight("sweep", "--cpus=2", f"--out={self.out}", *(arguments or study()), **env)
+    def sweep(self, *arguments, cpus=1, **env):
+        """On one core unless told otherwise, since each worker takes seconds to load its libraries."""
+        return self.mothlight("sweep", f"--cpus={cpus}", f"--out={self.out}", *(arguments or study()), **env)
 
     def waiting(self):
         """The workers that are at the gate."""

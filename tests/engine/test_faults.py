@@ -31,7 +31,7 @@ def addresses_used(processes):
 
 def test_an_undisturbed_sweep_stays_on_loopback_and_leaves_nothing_behind(bench):
     (bench.folder / "algorithms.py").write_text("raise SystemExit('a worker imported the wrong algorithms')")
-    sweep = bench.sweep(RAY_ADDRESS="127.0.0.1:1", HOME=str(bench.folder))
+    sweep = bench.sweep(cpus=2, RAY_ADDRESS="127.0.0.1:1", HOME=str(bench.folder))
     sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
     bench.store_more(sweep, 3)
 
@@ -51,7 +51,7 @@ def test_an_undisturbed_sweep_stays_on_loopback_and_leaves_nothing_behind(bench)
 
 
 def test_a_sweep_survives_the_death_of_workers_and_of_the_result_actor(bench):
-    sweep = bench.sweep()
+    sweep = bench.sweep(cpus=2)
     sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
     bench.store_more(sweep, 6)  # from here on tasks travel in batches
 
@@ -82,7 +82,6 @@ def test_a_sweep_resumes_after_each_way_of_being_stopped(bench):
     for number in signal.SIGINT, signal.SIGTERM:
         before = bench.stored()
         sweep = bench.sweep()
-        sweep.until(lambda: len(bench.waiting()) == 2, "both workers had a task")
         bench.store_more(sweep, 2)
         os.killpg(sweep.process.pid, number)
         sweep.wait(130)

@@ -32,7 +32,7 @@ def finding_of(path, **settings):
 
 def test_select_end_to_end(tmp_path):
     table = clinic(tmp_path / "clinic.csv", signal=4)
-    done = mothlight("select", "clinic.csv", "--target", "outcome", "--positive", "ill", "--json", cwd=tmp_path)
+    done = mothlight("select", "clinic.csv", "--target=outcome", "--positive=ill", "--json", "--cpus=1", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
     assert (found["selected"][0], found["frequency"]["=marker"]) == ("=marker", 1)

@@ -45,7 +45,7 @@ def test_a_sweep_runs_resumes_extends_and_keeps_old_results(tmp_path):
 
     (tmp_path / "brittle.py").write_text(FAILS_LATER)
     changed = mothlight(
-        *study, "--algorithms", "bmfo,ga:population=6", "--runs", 3, "--plugin", tmp_path / "brittle.py"
+        *study, "--algorithms", "bmfo,ga:population=6", "--runs", 3, "--plugin", tmp_path / "brittle.py", "--cpus", 1
     )
     assert changed.returncode == 1
     assert "skipping 2 already done, 7 to run" in changed.stderr
@@ -62,7 +62,7 @@ def test_a_sweep_runs_resumes_extends_and_keeps_old_results(tmp_path):
 
 
 def test_tuned_methods_share_one_stored_grid_search_per_outer_fold(tmp_path):
-    options = "--datasets wine --algorithms svm-default,bfa --runs 1 --evaluations 40 --outer-folds 2"
+    options = "--datasets wine --algorithms svm-default,bfa --runs 1 --evaluations 40 --outer-folds 2 --cpus 1"
     done = mothlight("sweep", "bfa-paper", *options.split(), "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     records = load_records(tmp_path)
