@@ -51,7 +51,11 @@ def private(cpus: int | None) -> Iterator[None]:
         temp = stack.enter_context(_short_temp_folder())
         stack.callback(_stop_private)
         # The API server probes cloud metadata addresses even with the dashboard off. The other two only cost time.
-        with patch.multiple(Node, start_api_server=_nothing, start_monitor=_nothing, start_log_monitor=_nothing):
+        # Told that the dashboard's libraries are missing, Ray's agent skips its servers and starts seconds sooner.
+        with (
+            patch.multiple(Node, start_api_server=_nothing, start_monitor=_nothing, start_log_monitor=_nothing),
+            patch.object(utils, "get_dashboard_dependency_error", ImportError),
+        ):
             _init(
                 address="local",
                 num_cpus=cpus or _usable_cpus(),
