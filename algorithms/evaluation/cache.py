@@ -12,11 +12,13 @@ ENTRY_OVERHEAD = 160  # bytes that Python adds to each key and value
 
 
 class MaskCache:
-    """Wraps `score`, which then sees each distinct non-empty mask once. An empty mask scores inf."""
+    """Lets `score` see each distinct non-empty mask once. An empty mask scores inf.
 
-    def __init__(self, score: Callable[[Masks], Floats], n_features: int, size: int = CACHE_BYTES) -> None:
+    `score` comes with each call: holding a method of the cache's owner would keep both alive after their search.
+    """
+
+    def __init__(self, n_features: int, size: int = CACHE_BYTES) -> None:
         self.hits = 0
-        self._score = score
         self._capacity = size // (n_features // 8 + ENTRY_OVERHEAD)
         self._empty = bytes(-(-n_features // 8))
         self._known: OrderedDict[bytes, float] = OrderedDict()
@@ -24,12 +26,12 @@ class MaskCache:
     def __len__(self) -> int:
         return len(self._known)
 
-    def __call__(self, masks: Masks) -> Floats:
+    def __call__(self, score: Callable[[Masks], Floats], masks: Masks) -> Floats:
         keys = [row.tobytes() for row in np.packbits(masks, axis=1)]
         fresh = {key: row for row, key in enumerate(keys) if key not in self._known and key != self._empty}
         self.hits += len(keys) - len(fresh)
         if fresh:
-            self._known.update(zip(fresh, self._score(masks[list(fresh.values())]).tolist(), strict=True))
+            self._known.update(zip(fresh, score(masks[list(fresh.values())]).tolist(), strict=True))
         values = np.array([self._known.get(key, np.inf) for key in keys])
         while len(self._known) > self._capacity:
             self._known.popitem(last=False)

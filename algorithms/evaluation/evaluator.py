@@ -50,7 +50,7 @@ class SubsetEvaluator:
         self._y, self._scored = codes.astype(np.int32), fold_of != TRAIN_ONLY
         parts = codes if metric == "balanced_accuracy" else np.zeros_like(codes)
         self._parts = [self._scored & (parts == part) for part in np.unique(parts[self._scored])]
-        self._cache = MaskCache(self._fresh_errors, self._n_features)
+        self._cache = MaskCache(self._n_features)
 
     @property
     def cache_hits(self) -> int:
@@ -59,7 +59,7 @@ class SubsetEvaluator:
 
     def errors(self, masks: ArrayLike) -> Floats:
         """(m, n_features) booleans to m error rates, pooled over the folds; inf for an empty mask."""
-        return self._cache(self._checked(masks))
+        return self._cache(self._fresh_errors, self._checked(masks))
 
     def predictions(self, mask: ArrayLike) -> NDArray[Any]:
         """The out-of-fold label of each scored row, in row order, for one non-empty mask."""

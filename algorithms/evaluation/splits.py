@@ -1,6 +1,7 @@
 """Error rates under any scikit-learn cross-validation and scorer, by the fastest path that fits them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,4 +58,4 @@ def _scorer_errors(X: Floats, y: Any, splits: Splits, estimator: Any, scoring: A
     def error(mask: Masks) -> float:
         return 1 - cross_val_score(estimator, X[:, mask], y, cv=splits, scoring=scorer, error_score="raise").mean()
 
-    return MaskCache(lambda masks: np.array([error(mask) for mask in masks]), X.shape[1])
+    return partial(MaskCache(X.shape[1]), lambda masks: np.array([error(mask) for mask in masks]))

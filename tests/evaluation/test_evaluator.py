@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
@@ -55,12 +57,22 @@ def test_columns_with_one_owner_are_kept_together():
 
 def test_the_cache_is_bounded_and_scores_a_repeat_once():
     asked = []
-    cache = MaskCache(lambda masks: asked.append(len(masks)) or masks.sum(axis=1) / 1, 64, size=2000)
+    cache = MaskCache(64, size=2000)
     masks = np.random.default_rng(0).random((50, 64)) < 0.5
     for batch in np.repeat(masks, 2, axis=0), masks[-3:], masks:
-        assert np.array_equal(cache(batch), batch.sum(axis=1))
+        scores = cache(lambda fresh: asked.append(len(fresh)) or fresh.sum(axis=1) / 1, batch)
+        assert np.array_equal(scores, batch.sum(axis=1))
     assert 3 <= len(cache) < 20
     assert asked == [50, 50 - len(cache)]
+
+
+@pytest.mark.parametrize("name", ["knn", "svm"])
+def test_a_dropped_evaluator_is_freed_without_waiting_for_the_garbage_collector(name):
+    evaluator = SubsetEvaluator(X, y, FOLDS, name)
+    evaluator.errors(MASKS)
+    reference = weakref.ref(evaluator)
+    del evaluator
+    assert reference() is None
 
 
 @pytest.mark.parametrize(
