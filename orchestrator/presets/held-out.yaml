@@ -4,7 +4,9 @@ algorithms:
   - mothlight
   - bmfo
   - bpso
-  - {name: bgwo, params: {approach: 2}}
+  - {name: bgwo, params: {approach: [1, 2]}}
+  - bda
+  - bssa
   - sfe
   - random
   - f-score

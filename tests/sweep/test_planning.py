@@ -27,7 +27,7 @@ def test_the_spec_and_the_protocol_have_the_same_defaults():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_presets_plan(preset, data_dir):
-    counts = {"quick": 90, "bmfo-paper": 16 * 7 * 30, "bfa-paper": 7 * 11 * 20, "held-out": 8 * 7 * 3 * 10}
+    counts = {"quick": 90, "bmfo-paper": 16 * 7 * 30, "bfa-paper": 7 * 11 * 20, "held-out": 11 * 7 * 3 * 10}
     plan = make_plan(load_spec(preset), data_dir)
     assert len(set(plan.keys)) == counts[preset]
     if "parkinson" in plan.datasets:
