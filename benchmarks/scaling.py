@@ -1,8 +1,9 @@
 """How the k-NN kernel's time and memory grow with the data: `python -m benchmarks.scaling`.
 
 Time should grow no faster than rows² × features, and memory no faster than rows × features. Each case runs in a
-process of its own, on uniform noise with random labels and half-full masks. "kernel MB" is the peak of what the
-predictor allocates; "process MB" is the peak of the whole process, with Python, its libraries and the data.
+process of its own, on uniform noise with random labels and half-full masks, and its time is the best of five.
+"kernel MB" is the peak of what the predictor allocates; "process MB" is the peak of the whole process, with Python,
+its libraries and the data.
 """
 
 import resource
@@ -17,7 +18,7 @@ from benchmarks.harness import describe_machine, print_row, random_masks, second
 
 BASE = 1000, 200
 CASES = {"base": BASE, "10× rows": (10_000, 200), "10× features": (1000, 2000), "long": (20_000, 50)}
-BATCH = 20
+BATCH, ROUNDS = 20, 5
 
 
 def measure(n_rows: int, n_features: int) -> tuple[float, int, int]:
@@ -28,7 +29,7 @@ def measure(n_rows: int, n_features: int) -> tuple[float, int, int]:
     KnnPredictor(X[:20], y[:20], folds[:20], 5).predict(masks)  # loads the compiled code
     tracemalloc.start()
     predictor = KnnPredictor(X, y, folds, 5)
-    seconds = seconds_per_call(lambda: predictor.predict(masks)) / BATCH
+    seconds = min(seconds_per_call(lambda: predictor.predict(masks)) for _ in range(ROUNDS)) / BATCH
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return seconds, tracemalloc.get_traced_memory()[1], resident
 

@@ -2,7 +2,7 @@
 
 volume        Many short searches through the real command: the driver's peak memory, the pace, and a resume.
 coordination  The CPU time that the driver and the result actor spend on a task, which limits the cores they can serve.
-cores         Searches of about a second on one core and on two.
+cores         Searches of about a second on one core and on two, in turns, since a machine's speed drifts.
 
 Wall-clock figures need an otherwise idle machine.
 """
@@ -34,7 +34,7 @@ from orchestrator.store import Store
 from orchestrator.task import Task, run_task
 
 SHORT = {"datasets": "wine", "algorithms": "random,bmfo,bpso,bgwo", "evaluations": 20}
-IN_FLIGHT = 500
+IN_FLIGHT, ROUNDS = 500, 3
 METHODS = SHORT["algorithms"].count(",") + 1
 
 
@@ -133,17 +133,16 @@ def cores(tasks: int, folder: Path) -> None:
     trial = plan_of(**settings, runs=2, evaluations=3000)
     seconds = [run_task(task, trial.datasets[task.dataset])["seconds"] for task in trial.tasks][-1]
     plan = plan_of(**settings, runs=min(max(tasks // 2500, 4), 40), evaluations=round(3000 / seconds))
-    spent = {}
-    for cpus in 1, 2:
+    spent: dict[int, list[float]] = {1: [], 2: []}
+    for cpus in [1, 2] * ROUNDS:
         with start_engine(cpus) as engine:
             engine.run(plan.tasks[:4], plan.datasets, Store(folder))  # workers load their libraries
             start = time.perf_counter()
             engine.run(plan.tasks, plan.datasets, Store(folder))
-            spent[cpus] = time.perf_counter() - start
-    print(
-        f"{len(plan.tasks)} tasks took {spent[1]:.1f} s on one core and {spent[2]:.1f} s on two: "
-        f"{spent[1] / spent[2]:.2f} times the work"
-    )
+            spent[cpus].append(time.perf_counter() - start)
+    for one, two in zip(spent[1], spent[2], strict=True):
+        print(f"{len(plan.tasks)} tasks took {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}×")
+    print(f"In all, two cores did {sum(spent[1]) / sum(spent[2]):.2f} times the work")
 
 
 def main() -> None:
