@@ -16,6 +16,7 @@ REFERENCE = "all-features"
 
 # Stricter than the usual 5%: folds share training rows, so chance scores spread wider than the test assumes.
 CHANCE_LEVEL = 0.01
+CLEAR_LEVEL = 0.001
 SHUFFLES = 4999
 STABLE = 0.5
 
@@ -59,6 +60,11 @@ class Finding:
                 "Do not rely on this list."
             ]
         warnings = []
+        if self.chance_p > CLEAR_LEVEL:
+            warnings.append(
+                f"The evidence is weak (p = {self.chance_p:.2g}): pure noise sometimes scores this well. "
+                "Treat the result as nothing found until new rows confirm it."
+            )
         if self.test_accuracy <= self.majority_accuracy:
             warnings.append(
                 f"Held-out accuracy is no higher than that of always answering {self.majority_class!r}. "

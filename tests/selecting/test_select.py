@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,13 @@ def test_noise_is_called_noise(settings, tmp_path):
     finding = finding_of(tmp_path / "noise.csv", **settings)
     assert not finding.better_than_chance
     assert "Nothing was found" in account_of(finding)
+
+
+def test_a_narrow_pass_of_the_chance_test_is_called_weak(tmp_path):
+    clinic(tmp_path / "clinic.csv", signal=4)
+    clear = finding_of(tmp_path / "clinic.csv")
+    assert "evidence is weak" not in account_of(clear)
+    assert "evidence is weak (p = 0.009)" in account_of(replace(clear, chance_p=0.009))
 
 
 def test_limits_and_forced_columns_hold(tmp_path):
