@@ -1,7 +1,7 @@
-"""The optimiser protocol, and the one loop that owns the evaluation budget.
+"""Drives an optimiser and counts its evaluations.
 
-An optimiser is a generator. It yields a boolean (n, n_features) batch and receives n fitness values, lower being
-better. Where the search has limits, the loop applies them to the yielded array itself, so that what the optimiser
+Optimisers are generators: `fitness = yield masks` trades an (n, n_features) boolean array for n values to
+minimise. Where the search has limits, the loop applies them to the yielded array itself, so that what the optimiser
 remembers after the `yield` is what was scored.
 """
 

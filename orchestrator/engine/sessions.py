@@ -69,7 +69,7 @@ def private(cpus: int | None) -> Iterator[None]:
 
 @contextmanager
 def joined(address: str) -> Iterator[None]:
-    """Join a running cluster from one of its nodes, and give its workers this very code."""
+    """Connect to the cluster that this machine is a node of, and give its workers this very code."""
     with _obeying_environment(), tempfile.TemporaryDirectory() as staging:
         address = _find_cluster() if address == "auto" else address
         _check_joinable(address)

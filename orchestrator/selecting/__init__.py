@@ -1,1 +1,1 @@
-"""One dataset in, a feature list with an honest score out."""
+"""`select`: a small nested sweep on one file, and what it found."""
